@@ -1,0 +1,62 @@
+export interface Remote {
+  /** A path or a URL, with no credential in it. */
+  url: string;
+  /** An `Authorization` header, given to the one git process that needs it. */
+  authorization?: string;
+}
+
+export interface Signature {
+  name: string;
+  email: string;
+  /** Epoch milliseconds. */
+  at: number;
+}
+
+export interface Change {
+  path: string;
+  status: 'added' | 'modified' | 'deleted';
+  /** The new mode, such as `100644`. */
+  mode: string;
+  added: number;
+  removed: number;
+}
+
+/** Git could not talk to a remote, or the remote refused. */
+export class RemoteError extends Error {}
+
+/** Our own bare repository. Every change to shared git state goes through it, one at a time. */
+export interface Repository {
+  readonly gitDir: string;
+  /** The branch's head, or null if the remote has no such branch. Throws `RemoteError`. */
+  fetch(remote: Remote, branch: string, signal: AbortSignal): Promise<string | null>;
+  /** Sets the remote branch to `commit`, or deletes it for null, only if it is now `expected`. Throws `RemoteError`. */
+  push(
+    remote: Remote,
+    update: { branch: string; commit: string | null; expected: string | null },
+    signal: AbortSignal,
+  ): Promise<void>;
+  /** The tree of `commit` with an untrusted patch applied, or null if it does not apply. */
+  apply(commit: string, patch: Buffer): Promise<string | null>;
+  /** The tree of `onto` with the change that `commit` made to its parent, or null on a conflict. */
+  rebase(commit: string, onto: string): Promise<string | null>;
+  /** A tree with one more file. */
+  addFile(tree: string, path: string, content: Buffer): Promise<string>;
+  /** The same arguments always give the same commit. */
+  commit(parts: { tree: string; parent: string; message: string; author: Signature }): Promise<string>;
+  has(commit: string): Promise<boolean>;
+  describe(commit: string): Promise<{ tree: string; parents: string[]; message: string }>;
+  /** A binary patch between two commits or trees. */
+  diff(from: string, to: string): Promise<Buffer>;
+  /** A rename is a deletion and an addition. */
+  changes(from: string, to: string): Promise<Change[]>;
+  listFiles(commit: string): Promise<string[]>;
+  readFile(commit: string, path: string): Promise<Buffer | null>;
+  /** The commits in `from..to` that touch any of `paths`, oldest first. */
+  log(
+    from: string,
+    to: string,
+    paths: string[],
+  ): Promise<{ commit: string; at: number; message: string; files: string[] }[]>;
+  /** Call it only while nothing else uses the repository. */
+  collectGarbage(): Promise<void>;
+}

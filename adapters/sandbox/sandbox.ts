@@ -1,0 +1,69 @@
+import type { Readable } from 'node:stream';
+
+/** A host folder, file or socket that a confined program may see, at `sandbox.pathOf(mount)`. */
+export interface Mount {
+  hostPath: string;
+  /** Where it appears inside. Without a name it keeps its host path, as installed programs need. */
+  name?: string;
+  writable?: boolean;
+}
+
+/** A private, writable view of read-only layers. Writes reach neither the layers nor any other view. */
+export interface View {
+  /** Where confined programs see it. */
+  readonly path: string;
+  dispose(): Promise<void>;
+}
+
+/** A server in one sandbox that programs in other sandboxes can be given. */
+export interface Endpoint {
+  /** The port on `localhost`, the same for the server and for its clients. */
+  readonly port: number;
+  dispose(): Promise<void>;
+}
+
+export interface Network {
+  /** Outside hosts reached through the proxy: `name`, `*.name` or `name:port`. */
+  hosts?: string[];
+  /** Ports of the host's own loopback, which keep their numbers inside. */
+  loopback?: number[];
+  /** The endpoint on whose port this program listens. */
+  serves?: Endpoint;
+  reaches?: Endpoint[];
+}
+
+export interface Launch {
+  command: string[];
+  /** The working directory. One program at a time may use a view. */
+  view?: View;
+  /** The working directory, as seen inside, where there is no view. */
+  cwd?: string;
+  /** Added to a minimal environment: nothing else of ours is inherited. */
+  env?: Record<string, string>;
+  mounts?: Mount[];
+  network?: Network;
+  stdin?: string | Buffer;
+  /** Readable once on file descriptor 3, and nowhere else. */
+  secret?: string;
+  /** Ends the program and everything that it started. */
+  signal?: AbortSignal;
+}
+
+export interface Confined {
+  readonly stdout: Readable;
+  readonly stderr: Readable;
+  /** The exit status, once the program and everything that it started are gone. Null if it was stopped. */
+  readonly exited: Promise<number | null>;
+  stop(): Promise<void>;
+}
+
+export interface Sandbox {
+  start(launch: Launch): Promise<Confined>;
+  pathOf(mount: Mount): string;
+  /** Later layers hide earlier ones. They must not change while the view is in use. */
+  view(layers: string[]): Promise<View>;
+  /** `port` is a wish: without a sandbox, servers share the host's ports and get a free one. */
+  endpoint(port: number): Promise<Endpoint>;
+  /** A fresh host folder that the caller removes. Its path is short enough to hold a Unix socket. */
+  scratch(): Promise<string>;
+}

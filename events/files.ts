@@ -1,0 +1,4 @@
+/** File contents by relative path, with `/` between folders. */
+export type Files = Record<string, Buffer>;
+
+export const jsonFile = (value: unknown) => Buffer.from(`${JSON.stringify(value, null, 2)}\n`);
