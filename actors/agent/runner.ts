@@ -1,0 +1,61 @@
+import { z } from 'zod';
+import type { Agent, Failure, Job, Spent } from '../../adapters/agent/agent.ts';
+import { messageOf, Trouble } from '../../adapters/errors.ts';
+import { type Files, jsonFile } from '../../events/files.ts';
+import { renderProtocol } from './prompts.ts';
+
+export interface AgentRequest<Result> extends Omit<Job, 'prompt' | 'schema' | 'env'> {
+  phase: string;
+  ticketKey: string;
+  round: number;
+  /** The brief, from `renderPrompt`. The runner adds the list of input files, the schema and how to finish. */
+  prompt: string;
+  schema: z.ZodType<Result>;
+  /** Files that must be written beside `result.json`, which may depend on the verdict. */
+  requiredFiles?: string[] | ((result: Result) => string[]);
+}
+
+/** `files` is everything that the agent wrote, untrusted, with `result.json` as the schema parsed it. */
+export type AgentOutcome<Result> = Spent & ({ result: Result; files: Files } | Failure);
+
+export interface AgentRunner {
+  /** The pinned model. Null where the program chooses its own. */
+  readonly model: string | null;
+  /** Rejects only when the signal aborts, after a last `onCost`. */
+  run<Result>(request: AgentRequest<Result>): Promise<AgentOutcome<Result>>;
+}
+
+export const agentRunner = (agent: Agent): AgentRunner => ({
+  model: agent.model,
+  async run({ phase, ticketKey, round, prompt, schema, requiredFiles = [], ...job }) {
+    // Described as input, an object accepts keys that it does not name, just as parsing does.
+    const jsonSchema = z.toJSONSchema(schema, { io: 'input' });
+    const ran = await agent.run({
+      ...job,
+      schema: jsonSchema,
+      env: { ISSUE_FIXER_PHASE: phase, ISSUE_FIXER_TICKET: ticketKey, ISSUE_FIXER_ROUND: String(round) },
+      prompt: (folders) => `${prompt}\n${renderProtocol(folders, Object.keys(job.inputs), jsonSchema)}`,
+    });
+    if ('trouble' in ran) return ran;
+
+    const { files, ...spent } = ran;
+    try {
+      const result = schema.parse(JSON.parse(textOf(files, 'result.json')));
+      for (const name of Array.isArray(requiredFiles) ? requiredFiles : requiredFiles(result)) textOf(files, name);
+      return { ...spent, result, files: { ...files, 'result.json': jsonFile(result) } };
+    } catch (error) {
+      return { ...spent, trouble: new Trouble({ kind: 'retryable' }, complaintOf(error)), overBudget: false };
+    }
+  },
+});
+
+function textOf(files: Files, name: string) {
+  const text = new TextDecoder().decode(files[name]);
+  if (!text.trim()) throw new Error(`The agent did not write ${name} in its output folder.`);
+  return text;
+}
+
+function complaintOf(error: unknown) {
+  if (error instanceof z.ZodError) return `result.json does not satisfy its schema:\n${z.prettifyError(error)}`;
+  return error instanceof SyntaxError ? `result.json is not JSON: ${error.message}` : messageOf(error);
+}
