@@ -17,11 +17,9 @@ export type Workplace = Pick<Launch, 'view' | 'cwd' | 'mounts' | 'env'>;
 
 /** Commands that we lend to the agent, such as `run-spec`. */
 export interface Commands {
-  /** Mounted, and put first on the PATH. */
-  folder: Mount;
-  /** What else they need. */
-  mounts?: Mount[];
-  env?: Record<string, string>;
+  mounts: Mount[];
+  /** As the agent sees it. It goes first on the PATH. */
+  binFolder: string;
 }
 
 export interface Job {
