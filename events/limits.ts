@@ -40,6 +40,22 @@ export const limits = {
   queuePollMs: 500, // Redeliveries are not announced, so an idle worker looks this often.
   stopGraceMs: 20 * second, // On SIGTERM. Within the 90 s that systemd waits by default.
 
+  natsRequestMs: 3 * second, // A reply lost in a restart is asked for again well within a lease.
+  natsRetryMs: 100,
+  natsPatienceMs: minute, // After this the step gives up, and its ticket is redelivered.
+  readBatchMax: 2000,
+  reasonCharsMax: 2000, // Keeps events small. The whole text is in the phase's artifacts.
+  answerCharsMax: 20_000,
+  phaseSlackMs: 30 * minute, // On top of an agent's budget: set-up before it, and our own runs after it.
+  meterStepUsd: 0.05, // A running agent's cost is recorded this often, so a crash forgets no more.
+  cachedActorsMax: 256,
+
+  gitLocalMs: 5 * minute, // Enough to check out a very large tree. A named pipe in a tree hangs git for ever.
+  gitRemoteMs: 30 * minute, // The first fetch brings a branch's whole history.
+  gitSilenceMs: 2 * minute, // A transfer that sends nothing for this long is dead.
+  gitKillGraceMs: 2 * second, // For git to remove its lock files.
+  gitOutputMaxBytes: 256 * mebibyte, // Above GitHub's limit for one file.
+
   holdMinMs: minute, // A reset time in the past must not turn a wait into a busy loop.
   outageRetryMinMs: 5 * second,
   outageRetryMaxMs: 5 * minute,
@@ -48,6 +64,16 @@ export const limits = {
   diskFreeMinBytes: 1024 * mebibyte, // Room for the running tickets to finish and be recorded.
   diskProbeMs: minute,
   bulkyArtifactTtlMs: 30 * day, // Video, traces and transcripts.
+
+  ticketFileBytesMax: 256 * 1024, // Every prompt carries the ticket. Longer logs belong in an attachment.
+  ticketTitleCharsMax: 255, // Jira's own bound for a summary.
+  ticketSettleMs: 250, // A ticket file that changed more recently may be half-written.
+  ticketFolderProbeMs: 200, // A folder cannot be watched before it exists, so we look for it this often.
+  ticketFilesPerTurn: 500, // A large folder is read in turns, so that heartbeats and open files stay in bounds.
+  attachmentsMax: 30, // More than a model can look at in one phase.
+  attachmentBytesMax: 200 * mebibyte, // A five-minute screen recording.
+  attachmentsBytesMax: 300 * mebibyte, // One ticket's attachments are in memory together.
+  attachmentNameBytesMax: 120, // Leaves room for a prefix within the 255 that file systems allow.
 };
 
 export type TicketBounds = typeof ticketBounds;

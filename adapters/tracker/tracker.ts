@@ -11,8 +11,10 @@ export interface Sighting {
   /** 1 (highest) to 5. */
   priority: number;
   createdAt: number;
-  /** `taken`: assigned to a person. `gone`: deleted, or no longer visible to us. */
+  /** `taken`: assigned to someone other than us. `gone`: deleted, or no longer visible to us. */
   standing: 'open' | 'closed' | 'taken' | 'gone';
+  /** The tracker's stable id for whoever has the ticket, unless that is us or nobody. */
+  assignee?: string;
   /** Changes when a person changes the title, the description or the attachments; never through our own writes. */
   revision: string;
   /** Identifies the newest comment by a person, if there is one. */
@@ -49,6 +51,8 @@ export interface Tracker {
   search(): Promise<Sighting[]>;
   /** A fresh read, by id or key. Null if there is no such ticket, or we may not see it. */
   look(idOrKey: string): Promise<Sighting | null>;
+  /** Fresh reads, by id. Null means confirmed gone; an id that is left out could not be read this time. */
+  lookMany(ids: string[]): Promise<Map<string, Sighting | null>>;
   /** Whether `search` would find this ticket, even if the tracker's index lags. */
   wants(id: string): Promise<boolean>;
   read(id: string, signal: AbortSignal): Promise<Report>;
