@@ -32,6 +32,20 @@ export const limits = {
   closingWritesMax: 3, // A ticket that has spent its writes can still say so.
   failureStreakMax: 5, // Five different tickets failing in a row is the system's fault, not theirs.
 
+  socketFolderMaxBytes: 56, // Leaves room for a scratch folder and a socket's name in the 104 bytes that macOS allows.
+  sandboxProbeMs: 30 * second, // A start takes milliseconds, even on a machine that is swapping.
+  outputDrainMs: second, // Without a sandbox, a daemon can escape and hold a finished program's output open.
+  commandOutputMaxBytes: 16 * 1024, // The end of a log, where the error is. It goes into prompts and comments.
+  setupMs: 30 * minute, // A cold install of a large monorepo takes about ten.
+  serverStartMs: 10 * minute, // Long enough to build an app before previewing it.
+  serverPollMs: 20, // A proof waits for several servers, and a refused connection costs next to nothing.
+  checkMs: 15 * minute, // For one check on one commit.
+  checkReportMaxBytes: 32 * mebibyte, // JUnit for about 100,000 tests.
+  checkNamesMax: 20, // Failed tests named in a reason or a pull request. The rest are counted.
+  checkoutPatchMs: minute, // Git needs a second for 20,000 files, and for ever for a pipe named .gitignore.
+  checkoutPatchMaxBytes: 32 * mebibyte, // Far above any fix that a person would review.
+  layersKeptMax: 4, // Unused dependency layers, at about a gigabyte each: one for each base branch of a busy team.
+
   proofRuns: 3,
   flakyProofRuns: 10, // After two runs on one tree have disagreed.
 
@@ -55,6 +69,16 @@ export const limits = {
   gitSilenceMs: 2 * minute, // A transfer that sends nothing for this long is dead.
   gitKillGraceMs: 2 * second, // For git to remove its lock files.
   gitOutputMaxBytes: 256 * mebibyte, // Above GitHub's limit for one file.
+
+  agentGraceMs: 2 * second, // After the marker, for the agent to report its cost and leave by itself.
+  agentRetriesMax: 5, // About 16 s of the CLI's own retries: a blip should not cost a half-done run.
+  agentRefusedKeyRetriesMax: 2, // A key that is refused this often is dead, and the breaker should know soon.
+  agentDenialsMax: 3, // The same tool call, denied again and again, only burns money.
+  agentPrintedBytesMax: 128 * mebibyte, // Each picture that a model reads is echoed, twice.
+  agentErrorCharsMax: 2000, // The end of what a failed agent printed, as quoted in its error.
+  agentFilesMax: 100, // A phase writes a result and a few specs.
+  agentFileBytesMax: 16 * mebibyte, // All of them together.
+  agentSecretCharsMin: 8, // A shorter value is a setting, and hiding it would shred the transcript.
 
   holdMinMs: minute, // A reset time in the past must not turn a wait into a busy loop.
   outageRetryMinMs: 5 * second,
