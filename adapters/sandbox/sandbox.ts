@@ -1,3 +1,4 @@
+import type { Socket } from 'node:net';
 import type { Readable } from 'node:stream';
 
 /** A host folder, file or socket that a confined program may see, at `sandbox.pathOf(mount)`. */
@@ -12,6 +13,8 @@ export interface Mount {
 export interface View {
   /** Where confined programs see it. */
   readonly path: string;
+  /** Ends the view, and moves a folder that holds at least all that was written to `destination`. It is untrusted. */
+  keep(destination: string): Promise<void>;
   dispose(): Promise<void>;
 }
 
@@ -19,11 +22,13 @@ export interface View {
 export interface Endpoint {
   /** The port on `localhost`, the same for the server and for its clients. */
   readonly port: number;
+  /** A connection from our own process. It fails, or closes at once, while nothing listens. */
+  connect(): Promise<Socket>;
   dispose(): Promise<void>;
 }
 
 export interface Network {
-  /** Outside hosts reached through the proxy: `name`, `*.name` or `name:port`. */
+  /** Outside hosts reached through the proxy: `name` or `*.name` for ports 80 and 443, or `name:port`. */
   hosts?: string[];
   /** Ports of the host's own loopback, which keep their numbers inside. */
   loopback?: number[];
@@ -66,4 +71,6 @@ export interface Sandbox {
   endpoint(port: number): Promise<Endpoint>;
   /** A fresh host folder that the caller removes. Its path is short enough to hold a Unix socket. */
   scratch(): Promise<string>;
+  /** Ends every program, and removes every view and scratch folder. */
+  close(): Promise<void>;
 }

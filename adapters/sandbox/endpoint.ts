@@ -1,0 +1,67 @@
+import { once } from 'node:events';
+import { constants } from 'node:fs';
+import { open } from 'node:fs/promises';
+import { type AddressInfo, connect, createServer, type Socket } from 'node:net';
+import { join } from 'node:path';
+import { removeTree } from './folders.ts';
+import { dial } from './proxy.ts';
+import type { Endpoint } from './sandbox.ts';
+
+export const socketName = 'socket';
+
+/** Linux's flag for a handle that names a file without opening it. Node does not export it. */
+const O_PATH = 0o10000000;
+
+const folders = new WeakMap<Endpoint, string>();
+
+export function folderOf(endpoint: Endpoint) {
+  const folder = folders.get(endpoint);
+  if (!folder) throw new Error(`The endpoint on port ${endpoint.port} was disposed of, or is not a sandbox's.`);
+  return folder;
+}
+
+async function connected(socket: Socket) {
+  await once(socket, 'connect');
+  return socket;
+}
+
+/** A server with a network of its own, reached through a socket in `folder`. */
+export function socketEndpoint(port: number, folder: string): Endpoint {
+  const endpoint = {
+    port,
+    async connect() {
+      // The server can swap its socket for a link to one of the host's.
+      const handle = await open(join(folder, socketName), O_PATH | constants.O_NOFOLLOW);
+      try {
+        if (!(await handle.stat()).isSocket()) throw new Error(`The server on port ${port} replaced its socket.`);
+        // Until the caller has its own listener, a reset must not be an uncaught error.
+        return await connected(connect(`/proc/self/fd/${handle.fd}`).on('error', () => {}));
+      } finally {
+        await handle.close();
+      }
+    },
+    async dispose() {
+      if (folders.delete(endpoint)) await removeTree(folder);
+    },
+  };
+  folders.set(endpoint, folder);
+  return endpoint;
+}
+
+/** Given out, though perhaps not listened on yet. */
+const promised = new Set<number>();
+
+/** A server on a free port of the host's own network. */
+export async function hostEndpoint(): Promise<Endpoint> {
+  const finder = createServer().listen(0);
+  await once(finder, 'listening');
+  const { port } = finder.address() as AddressInfo;
+  await once(finder.close(), 'close');
+  if (promised.has(port)) return hostEndpoint();
+  promised.add(port);
+  return {
+    port,
+    connect: () => connected(dial({ host: 'localhost', port })),
+    dispose: async () => void promised.delete(port),
+  };
+}

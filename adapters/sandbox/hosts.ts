@@ -1,0 +1,31 @@
+export interface Destination {
+  /** Lower case, and without the brackets of an IPv6 address. */
+  host: string;
+  port: number;
+}
+
+const webPorts = [80, 443];
+
+function parse(pattern: string) {
+  const [, name = '', port] = /^(.*?)(?::(\d+))?$/.exec(pattern.toLowerCase()) ?? [];
+  return { name: name.replace(/^\[|\]$/g, ''), ports: port ? [Number(port)] : webPorts };
+}
+
+export function destinationOf(url: URL): Destination {
+  const port = Number(url.port || (url.protocol === 'https:' ? 443 : 80));
+  return { host: url.hostname.replace(/^\[|\]$/g, ''), port };
+}
+
+export const isListed = (patterns: string[], { host, port }: Destination) =>
+  patterns
+    .map(parse)
+    .some(
+      ({ name, ports }) =>
+        ports.includes(port) && (name.startsWith('*.') ? host.endsWith(name.slice(1)) : host === name),
+    );
+
+export const loopbackNames = ['localhost', '127.0.0.1', '::1'];
+
+/** Clients never ask a proxy for `localhost`, so such hosts need their port relayed. */
+export const loopbackPortsOf = (patterns: string[]) =>
+  patterns.map(parse).flatMap(({ name, ports }) => (loopbackNames.includes(name) && ports !== webPorts ? ports : []));
