@@ -3,6 +3,8 @@ export interface Remote {
   url: string;
   /** An `Authorization` header, given to the one git process that needs it. */
   authorization?: string;
+  /** The remote lacks the files of older commits, as a partial clone does. */
+  tipOnly?: boolean;
 }
 
 export interface Signature {
@@ -57,6 +59,13 @@ export interface Repository {
     to: string,
     paths: string[],
   ): Promise<{ commit: string; at: number; message: string; files: string[] }[]>;
-  /** Call it only while nothing else uses the repository. */
+  /**
+   * Makes a detached worktree in `folder`, or moves the one there, and gives the worktree's own git folder, which lies
+   * inside `gitDir`. Only files that differ are written. Whatever is not in the commit is removed, ignored files too.
+   */
+  checkout(folder: string, commit: string): Promise<string>;
+  /** Also when the worktree is broken or already gone. */
+  removeWorktree(folder: string): Promise<void>;
+  /** Drops every commit that no fetched branch or worktree holds. Call it only while nothing else uses the repository. */
   collectGarbage(): Promise<void>;
 }

@@ -1,0 +1,66 @@
+import { createHash } from 'node:crypto';
+import { limits } from '../../events/limits.ts';
+import type { Exclusive } from './lock.ts';
+import { type Remote, RemoteError, type Repository } from './repository.ts';
+import { type Git, GitError, inertSettings, line } from './run.ts';
+
+const networkVariables = /^((https?|all|no)_proxy|GIT_SSL_CA(INFO|PATH)|SSL_CERT_(FILE|DIR))$/i;
+
+// For a remote that is a folder, git starts the other side itself, and passes it none of our settings.
+const otherSide = (program: 'upload-pack' | 'receive-pack') => {
+  const settings = {
+    ...inertSettings,
+    'safe.directory': '*',
+    'core.alternateRefsCommand': 'true',
+    'receive.denyCurrentBranch': 'refuse',
+    'receive.denyDeleteCurrent': 'refuse',
+    'receive.autoGc': 'false',
+  };
+  const flags = Object.entries(settings).map(([key, value]) => `-c '${key}=${value}'`);
+  return `--${program}=git ${flags.join(' ')} ${program}`;
+};
+
+export function transfers(git: Git, exclusive: Exclusive): Pick<Repository, 'fetch' | 'push'> {
+  async function transfer(command: 'fetch' | 'push', remote: Remote, args: string[], signal: AbortSignal) {
+    const local = remote.url.startsWith('/') ? [otherSide(command === 'fetch' ? 'upload-pack' : 'receive-pack')] : [];
+    try {
+      await git([command, '--quiet', ...local, ...args], {
+        signal,
+        timeoutMs: limits.gitRemoteMs,
+        env: Object.fromEntries(Object.entries(process.env).filter(([name]) => networkVariables.test(name))),
+        settings: {
+          'http.followRedirects': 'false', // Git would send the header on to the new host.
+          'http.lowSpeedLimit': '1',
+          'http.lowSpeedTime': String(limits.gitSilenceMs / 1000),
+          ...(remote.authorization && { 'http.extraHeader': `Authorization: ${remote.authorization}` }),
+        },
+      });
+    } catch (error) {
+      throw error instanceof GitError ? new RemoteError(error.message) : error;
+    }
+  }
+
+  return {
+    fetch: (remote, branch, signal) =>
+      exclusive(async () => {
+        // Hashed, since `a` and `a/b`, or `a` and `A`, can follow each other on the remote but would collide here.
+        const ref = `refs/fetched/${createHash('sha1').update(branch).digest('hex')}`;
+        const flags = ['--no-tags', '--no-write-fetch-head', '--no-auto-gc', '--no-recurse-submodules'];
+        const depth = remote.tipOnly ? '--depth=1' : '--update-shallow';
+        try {
+          await transfer('fetch', remote, [...flags, depth, '--', remote.url, `+refs/heads/${branch}:${ref}`], signal);
+        } catch (error) {
+          if (error instanceof RemoteError && error.message.includes("fatal: couldn't find remote ref")) return null;
+          throw error;
+        }
+        return line(await git(['rev-parse', '--verify', ref]));
+      }, signal),
+
+    // A push to a URL changes nothing on our side, so one that hangs holds up no other ticket.
+    push(remote, { branch, commit, expected }, signal) {
+      const ref = `refs/heads/${branch}`;
+      const lease = `--force-with-lease=${ref}:${expected ?? ''}`;
+      return transfer('push', remote, [lease, '--', remote.url, `${commit ?? ''}:${ref}`], signal);
+    },
+  };
+}
