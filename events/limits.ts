@@ -69,6 +69,7 @@ export const limits = {
   gitSilenceMs: 2 * minute, // A transfer that sends nothing for this long is dead.
   gitKillGraceMs: 2 * second, // For git to remove its lock files.
   gitOutputMaxBytes: 256 * mebibyte, // Above GitHub's limit for one file.
+  branchNameMaxBytes: 200, // A branch is a file, whose name has 255 bytes, with `.lock` and a number added.
 
   agentGraceMs: 2 * second, // After the marker, for the agent to report its cost and leave by itself.
   agentRetriesMax: 5, // About 16 s of the CLI's own retries: a blip should not cost a half-done run.
@@ -79,6 +80,7 @@ export const limits = {
   agentFilesMax: 100, // A phase writes a result and a few specs.
   agentFileBytesMax: 16 * mebibyte, // All of them together.
   agentSecretCharsMin: 8, // A shorter value is a setting, and hiding it would shred the transcript.
+  promptValueCharsMax: 60_000, // About 15,000 tokens. A pasted log must leave the model room to work.
 
   holdMinMs: minute, // A reset time in the past must not turn a wait into a busy loop.
   outageRetryMinMs: 5 * second,

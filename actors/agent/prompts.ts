@@ -1,7 +1,9 @@
-import { readFileSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
 import Mustache from 'mustache';
-import { UsageError } from '../../adapters/errors.ts';
+import { messageOf, UsageError } from '../../adapters/errors.ts';
 import { packagePath } from '../../adapters/package.ts';
+import { limits } from '../../events/limits.ts';
+import { resultSchemas } from '../../events/results.ts';
 
 /** What the templates of a ticket's phases are given. Other templates take other values. */
 export type TicketValues = {
@@ -19,7 +21,8 @@ export type TicketValues = {
 /** A team's own templates, by prompt name. The values are the templates' text. */
 export type PromptOverrides = Record<string, { replace?: string; append?: string } | undefined>;
 
-const template = (name: string) => readFileSync(packagePath('prompts', `${name}.md`), 'utf8');
+const pathOf = (name: string) => packagePath('prompts', `${name}.md`);
+const template = (name: string) => readFileSync(pathOf(name), 'utf8');
 
 /** Mustache would render an unknown name as nothing, and the model would be briefed with a hole. */
 class StrictContext extends Mustache.Context {
@@ -35,30 +38,50 @@ class StrictContext extends Mustache.Context {
 }
 
 /** A fence longer than any run of backticks in the text, so that the text cannot close it. */
-function fenced(text: string) {
+function fenced(whole: string) {
+  const cut = whole.length - limits.promptValueCharsMax;
+  const text = cut > 0 ? `${whole.slice(0, -cut)}\n[${cut} more characters are left out here.]` : whole;
   const longest = (text.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length), 3);
   const fence = '`'.repeat(longest + 1);
   return `${fence}text\n${text.trimEnd()}\n${fence}`;
 }
 
-/** Renders `prompts/<name>.md`. `{{value}}` is set off as data; `{{{value}}}` is inserted as it is. */
+/** Renders `prompts/<name>.md`. Text in `{{value}}` is set off as a block of data; `{{{value}}}` goes in as it is. */
 export function renderPrompt(name: string, values: object, overrides: PromptOverrides = {}) {
   const { replace = template(name), append } = overrides[name] ?? {};
   const source = append ? `${replace.trimEnd()}\n\n${append.trimEnd()}\n` : replace;
   try {
     return Mustache.render(source, new StrictContext(values), (partial) => template(`partials/${partial}`), {
-      escape: (value) => fenced(String(value)),
+      escape: (value) => (typeof value === 'string' ? fenced(value) : String(value)),
     });
   } catch (error) {
     const known = Object.keys(values).join(', ');
-    throw new UsageError(`The ${name} prompt cannot be rendered: ${(error as Error).message}. Its values: ${known}.`);
+    throw new UsageError(`The ${name} prompt cannot be rendered: ${messageOf(error)}. Its values: ${known}.`);
+  }
+}
+
+/** Throws `UsageError` for a team's template that would otherwise fail only in the middle of a ticket. */
+export function checkOverrides(overrides: PromptOverrides) {
+  const full = { ticket: 'x', problem: 'x', round: 1, hasSpec: true, guidance: 'x', checks: ['x'] };
+  const bare = { ticket: 'x', problem: null, round: 1, hasSpec: false, guidance: null, checks: [] };
+  for (const name of Object.keys(overrides)) {
+    if (name.includes('/') || !existsSync(pathOf(name)))
+      throw new UsageError(`There is no prompt named "${name}". Try one of: ${Object.keys(resultSchemas).join(', ')}.`);
+    if (name in resultSchemas)
+      for (const values of [full, bare] satisfies TicketValues[]) renderPrompt(name, values, overrides);
   }
 }
 
 /** The end of every prompt. No team can replace it, since the runner depends on what it asks for. */
-export const renderProtocol = (folders: { input: string; output: string }, inputs: string[], schema: object) =>
+export const renderProtocol = (run: {
+  phase: string;
+  input: string;
+  output: string;
+  files: string[];
+  schema: object;
+}) =>
   renderPrompt('partials/protocol', {
-    ...folders,
-    files: inputs.toSorted().join('\n'),
-    schema: JSON.stringify(schema, null, 2),
+    ...run,
+    files: run.files.toSorted().join('\n'),
+    schema: JSON.stringify(run.schema, null, 2),
   });

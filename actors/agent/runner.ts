@@ -34,7 +34,8 @@ export const agentRunner = (agent: Agent): AgentRunner => ({
       ...job,
       schema: jsonSchema,
       env: { ISSUE_FIXER_PHASE: phase, ISSUE_FIXER_TICKET: ticketKey, ISSUE_FIXER_ROUND: String(round) },
-      prompt: (folders) => `${prompt}\n${renderProtocol(folders, Object.keys(job.inputs), jsonSchema)}`,
+      prompt: (folders) =>
+        `${prompt.trimEnd()}\n\n${renderProtocol({ ...folders, phase, files: Object.keys(job.inputs), schema: jsonSchema })}`,
     });
     if ('trouble' in ran) return ran;
 

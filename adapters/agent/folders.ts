@@ -1,0 +1,32 @@
+import { lstat, mkdir, opendir, readFile, writeFile } from 'node:fs/promises';
+import { dirname, join, sep } from 'node:path';
+import type { Files } from '../../events/files.ts';
+import { limits } from '../../events/limits.ts';
+
+export async function writeInputs(folder: string, files: Files) {
+  await mkdir(folder);
+  await Promise.all(
+    Object.entries(files).map(async ([name, content]) => {
+      const path = join(folder, name);
+      if (!path.startsWith(folder + sep)) throw new Error(`The input "${name}" lies outside the input folder.`);
+      await mkdir(dirname(path), { recursive: true });
+      await writeFile(path, content);
+    }),
+  );
+}
+
+/** The regular files directly in a folder. Its writer must be gone, so that nothing changes while we look. */
+export async function readOutputs(folder: string): Promise<Files> {
+  const files: [string, Buffer][] = [];
+  let entries = 0;
+  let bytes = 0;
+  for await (const { name } of await opendir(folder)) {
+    if (++entries > limits.agentFilesMax) throw new Error(`it holds more than ${limits.agentFilesMax} files`);
+    const stats = await lstat(join(folder, name));
+    if (!stats.isFile()) continue;
+    bytes += stats.size;
+    if (bytes > limits.agentFileBytesMax) throw new Error(`it holds more than ${limits.agentFileBytesMax} bytes`);
+    files.push([name, await readFile(join(folder, name))]);
+  }
+  return Object.fromEntries(files.sort(([a], [b]) => (a < b ? -1 : 1)));
+}

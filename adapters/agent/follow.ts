@@ -1,0 +1,57 @@
+import { createInterface } from 'node:readline';
+import { limits } from '../../events/limits.ts';
+import type { Confined } from '../sandbox/sandbox.ts';
+import type { Job } from './agent.ts';
+import type { Reader } from './program.ts';
+
+/** Reads a running agent until it and all that it started are gone, and ends them when their time has come. */
+export async function follow(agent: Confined, reader: Reader, { timeoutMs, onCost }: Job) {
+  const printed = { stdout: [] as string[], stderr: [] as string[] };
+  let stoppedFor: 'time' | 'output' | 'grace' | 'failure' | undefined;
+  let grace: NodeJS.Timeout | undefined;
+  let bytes = 0;
+
+  const stop = (reason: typeof stoppedFor) => {
+    if (!stoppedFor) void agent.stop();
+    stoppedFor ??= reason;
+  };
+
+  function onLine(line: string) {
+    const costBefore = reader.costUsd;
+    if (reader.read(line)) printed.stdout.push(line);
+    if (reader.costUsd !== costBefore) onCost?.(reader.costUsd);
+
+    if (reader.failure) stop('failure');
+    else if (reader.finished) grace ??= setTimeout(stop, limits.agentGraceMs, 'grace');
+    else {
+      clearTimeout(grace);
+      grace = undefined;
+    }
+  }
+
+  async function readLines(input: Confined['stdout'], take: (line: string) => void) {
+    const lines = createInterface({ input, crlfDelay: Number.POSITIVE_INFINITY }).on('line', take);
+    // Counted in chunks, since a line may never end.
+    input.on('data', (chunk: Buffer) => {
+      bytes += chunk.length;
+      if (bytes <= limits.agentPrintedBytesMax) return;
+      stop('output');
+      input.destroy();
+    });
+    await new Promise((resolve) => input.once('close', resolve));
+    lines.close();
+  }
+
+  const deadline = setTimeout(stop, timeoutMs, 'time');
+  try {
+    const [exitCode] = await Promise.all([
+      agent.exited,
+      readLines(agent.stdout, onLine),
+      readLines(agent.stderr, (line) => printed.stderr.push(line)),
+    ]);
+    return { exitCode, stoppedFor, stdout: printed.stdout.join('\n'), stderr: printed.stderr.join('\n') };
+  } finally {
+    clearTimeout(deadline);
+    clearTimeout(grace);
+  }
+}

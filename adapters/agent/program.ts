@@ -1,0 +1,51 @@
+import type { Files } from '../../events/files.ts';
+import { Trouble, type TroubleDetail } from '../errors.ts';
+import type { Launch } from '../sandbox/sandbox.ts';
+import type { Failure, Job } from './agent.ts';
+
+/** Follows one run by what it prints. */
+export interface Reader {
+  /** Takes a line of stdout, and says whether it belongs in the transcript. */
+  read(line: string): boolean;
+  /** It has said its last word, so the grace period runs. */
+  readonly finished: boolean;
+  /** It printed the marker. */
+  readonly complete: boolean;
+  /** Why it cannot succeed. Once this is set, the run is stopped. */
+  readonly failure: Failure | null;
+  readonly costUsd: number;
+  /** A better reason than the general one, for a run that ended with neither the marker nor a failure. */
+  explain?(ending: { exitCode: number | null; timedOut: boolean; stderr: string }): Failure | null;
+  /** For a program that reports its cost among its files. */
+  settle?(files: Files): void;
+}
+
+/** What one kind of agent adds to the way in which all of them are run. */
+export interface Program {
+  model: string | null;
+  /** Values from our environment that must not show in what it prints, by name. */
+  secrets: Record<string, string>;
+  prepare(job: Job): Promise<{
+    launch: Pick<Launch, 'command' | 'env' | 'mounts' | 'network' | 'secret'>;
+    reader: Reader;
+    close?(): Promise<void>;
+  }>;
+}
+
+export const marker = 'PHASE_COMPLETE';
+
+export const failure = (detail: TroubleDetail, message: string, overBudget = false): Failure => ({
+  trouble: new Trouble(detail, message),
+  overBudget,
+});
+
+export const retryable = (message: string) => failure({ kind: 'retryable' }, message);
+
+/** Text from an agent, which may be anything. */
+export function parsedOrNull(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return null;
+  }
+}
