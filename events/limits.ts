@@ -49,6 +49,25 @@ export const limits = {
   proofRuns: 3,
   flakyProofRuns: 10, // After two runs on one tree have disagreed.
 
+  specBytesMax: 100 * 1024, // A reviewer has to read it.
+  specRunMs: 3 * minute, // Whatever timeout a spec sets for itself. Playwright's default is 30 s.
+  specOutputBytesMax: 64 * mebibyte, // One run's steps, picture and video.
+  specEvidenceMs: 5 * second, // For the last picture of a page, which may be frozen.
+  specTextCharsMax: 4000, // One error or console message.
+  specLinesMax: 50, // Console messages, page errors or requests kept of one run.
+  reportSectionCharsMax: 12_000, // A model reads the report whole.
+  challengeSpecsMax: 8, // Each may cost six runs.
+  specCommandRunsMax: 100, // In one phase. A model that needs more is not converging.
+  specCommandWaitingMax: 8, // A model may call it several times in one turn.
+  specCommandBytesMax: 64 * mebibyte, // A spec and the working copy's changes.
+  specCommandSendMs: minute, // For a request to arrive whole.
+  secretCharsMin: 8, // A shorter cookie is a preference, and hiding it would garble reports.
+  videoEdgePixelsMax: 800,
+  videoFramesPerSecond: 8,
+  videoFramesMax: 240, // The end of a longer run is kept, since the bug shows there.
+  videoHoldMs: 2 * second, // The last frame stays long enough to be seen.
+  videoEncodeMs: 30 * second,
+
   leaseMs: 10 * second, // How long a dead worker keeps a ticket, or a dead leader its place.
   heartbeatMs: 2 * second,
   queuePollMs: 500, // Redeliveries are not announced, so an idle worker looks this often.
@@ -59,10 +78,21 @@ export const limits = {
   natsPatienceMs: minute, // After this the step gives up, and its ticket is redelivered.
   readBatchMax: 2000,
   reasonCharsMax: 2000, // Keeps events small. The whole text is in the phase's artifacts.
+  titleCharsMax: 300,
   answerCharsMax: 20_000,
   phaseSlackMs: 30 * minute, // On top of an agent's budget: set-up before it, and our own runs after it.
   meterStepUsd: 0.05, // A running agent's cost is recorded this often, so a crash forgets no more.
   cachedActorsMax: 256,
+  cachedArtifactsBytesMax: 8 * mebibyte,
+  cachedArtifactOverheadBytes: 8192, // Node keeps small buffers in pools of this size, and one can pin a whole pool.
+  budgetRetryMs: second, // While other runs hold the last of the day's money.
+  errorPauseMs: second, // Keeps a loop that meets the same error from spinning.
+  pollMs: minute, // The safety net under webhooks and file watching.
+  boardSaveMs: minute, // `status` reads only what has happened since.
+  reviewsPollMs: 5 * minute,
+  laterCommitsWatchMs: 14 * day, // How long after a pull request ends that commits still count as its aftermath.
+  reviewCommentsMax: 100, // Per pull request.
+  idleGarbageMs: 10 * minute, // A worker that has had nothing to do for this long tidies its repository.
 
   gitLocalMs: 5 * minute, // Enough to check out a very large tree. A named pipe in a tree hangs git for ever.
   gitRemoteMs: 30 * minute, // The first fetch brings a branch's whole history.

@@ -1,0 +1,103 @@
+import type { Sighting, Tracker } from '../../adapters/tracker/tracker.ts';
+import { type Ticket, ticketId } from '../../events/issue.ts';
+import { limits, ticketBounds } from '../../events/limits.ts';
+import { shared } from '../../machines/machines.ts';
+import type { Roster } from '../../projections/roster.ts';
+import type { Standing } from '../../projections/standing.ts';
+import { loop } from '../runtime/loop.ts';
+import { type Runtime, Unreadable } from '../runtime/runtime.ts';
+import { clip, systemTrouble } from '../runtime/trouble.ts';
+
+export const ticketOf = (source: Ticket['source'], sighting: Sighting): Ticket => ({
+  source,
+  ...sighting,
+  title: clip(sighting.title, limits.titleCharsMax),
+});
+
+/** Starts a ticket that is new. A known one only hears how it stands: intake never restarts anything. */
+export async function admit(runtime: Runtime, ticket: Ticket) {
+  const id = ticketId(ticket);
+  const issue = await runtime.send('issue', id, { type: 'admitted', ticket, bounds: ticketBounds });
+  return issue.taken ? issue : runtime.send('issue', id, { type: 'sighted', ticket });
+}
+
+/** Tells a known ticket how it stands in its tracker, where null means that it is gone. */
+export async function report(runtime: Runtime, id: string, sighting: Sighting | null) {
+  const { state, context } = await runtime.load('issue', id);
+  if (state === 'new') return;
+  const ticket = sighting
+    ? ticketOf(context.ticket.source, sighting)
+    : { ...context.ticket, standing: 'gone' as const };
+  await runtime.send('issue', id, { type: 'sighted', ticket });
+}
+
+export interface BridgeOptions {
+  runtime: Runtime;
+  tracker: Tracker;
+  source: Ticket['source'];
+  /** Whether this tracker has the ticket. One that `fix` was given as a file may lie anywhere. */
+  covers(ticket: Pick<Standing, 'source' | 'location'>): boolean;
+  pollMs: number;
+}
+
+/** Tracker intake. A webhook, a file's change and a poll all say no more than "look at this ticket". */
+export class Bridge {
+  readonly #options: BridgeOptions;
+
+  constructor(options: BridgeOptions) {
+    this.#options = options;
+  }
+
+  /** Resolves once whatever follows from the ticket's present state is in the log. */
+  async look(trackerId: string) {
+    const { runtime, tracker, source, covers } = this.#options;
+    const id = ticketId({ source, id: trackerId });
+    const [sighting, { state, context }] = await Promise.all([tracker.look(trackerId), runtime.load('issue', id)]);
+    if (state !== 'new') {
+      if (covers(context.ticket)) await report(runtime, id, sighting);
+    } else if (isAdmissible(sighting) && (await tracker.wants(trackerId)))
+      await admit(runtime, ticketOf(source, sighting));
+  }
+
+  /** Calls `onPolled` after every poll that went through. */
+  run(roster: Roster, signal: AbortSignal, onPolled: () => void) {
+    const { runtime, pollMs } = this.#options;
+    return loop(runtime, { name: 'bridge', signal }, async () => {
+      try {
+        await this.#poll(roster, signal);
+      } catch (error) {
+        const trouble = systemTrouble(error, 'intake');
+        if (!trouble) throw error;
+        const { holds } = (await runtime.send('breaker', shared, trouble)).context;
+        return holds.intake && trouble.type !== 'tripped' ? holds.intake.until - runtime.clock.now() : pollMs;
+      }
+      if (roster.overview.breaker.holds.intake)
+        await runtime.send('breaker', shared, { type: 'recovered', keys: ['intake'] });
+      onPolled();
+      return pollMs;
+    });
+  }
+
+  async #poll(roster: Roster, signal: AbortSignal) {
+    const { runtime, tracker, source, covers } = this.#options;
+    const fresh = (await tracker.search()).filter(({ id }) => !roster.known.has(ticketId({ source, id })));
+    // Unfinished tickets may have left the query, and a search may lag, so both are read by id.
+    const unfinished = [...roster.unfinished.values()].filter(covers).map(({ id }) => id.slice(source.length + 1));
+    const sightings = await tracker.lookMany([...unfinished, ...fresh.map(({ id }) => id)]);
+
+    const admissible = fresh.map(({ id }) => sightings.get(id)).filter(isAdmissible);
+    admissible.sort((a, b) => a.priority - b.priority || a.createdAt - b.createdAt || a.key.localeCompare(b.key, 'en'));
+    for (const sighting of admissible) if (!signal.aborted) await admit(runtime, ticketOf(source, sighting));
+
+    for (const id of unfinished) {
+      const sighting = sightings.get(id);
+      if (sighting === undefined || signal.aborted) continue;
+      await report(runtime, ticketId({ source, id }), sighting).catch((error) => {
+        if (!(error instanceof Unreadable)) throw error;
+      });
+    }
+  }
+}
+
+const isAdmissible = (sighting?: Sighting | null): sighting is Sighting =>
+  sighting?.standing === 'open' || sighting?.standing === 'taken';

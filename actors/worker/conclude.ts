@@ -1,0 +1,52 @@
+import { messageOf, Trouble } from '../../adapters/errors.ts';
+import type { IssueEvent, PhaseResult } from '../../events/issue.ts';
+import type { BreakerEvent } from '../../events/resources.ts';
+import { clip, systemTrouble } from '../runtime/trouble.ts';
+import { OverBudget } from './job.ts';
+
+/** Why a running step was aborted. */
+export class Stopped extends Error {
+  readonly why: 'deadline' | 'shutdown' | 'moved on';
+
+  constructor(why: Stopped['why'], message: string) {
+    super(message);
+    this.why = why;
+  }
+}
+
+type Unstamped<Event> = Event extends { type: `phase.${'completed' | 'failed' | 'interrupted'}` }
+  ? Omit<Event, 'step' | 'phase'>
+  : never;
+
+/** What the end of a step means for its ticket, for the ledger and for the breaker. */
+export interface Conclusion {
+  event: Unstamped<IssueEvent>;
+  returned?: 'allowance' | 'attempt';
+  breaker?: BreakerEvent;
+}
+
+export const concludeResult = (result: PhaseResult): Conclusion => ({
+  event: { type: 'phase.completed', ...result, reason: result.reason && clip(result.reason) },
+});
+
+/** Sorts an error into the kinds of failure. Only `retryable` and `permanent` are held against the ticket. */
+export function concludeError(
+  error: unknown,
+  { dossier, rationed }: { dossier?: string; rationed: boolean },
+): Conclusion {
+  const reason = clip(messageOf(error));
+  if (error instanceof Stopped && error.why !== 'deadline') {
+    return { event: { type: 'phase.interrupted', cause: 'shutdown', reason } };
+  }
+  if (error instanceof OverBudget && rationed) {
+    return { event: { type: 'phase.interrupted', cause: 'wait', reason }, returned: 'allowance' };
+  }
+  const breaker = systemTrouble(error);
+  if (breaker?.type === 'tripped') {
+    return { event: { type: 'phase.interrupted', cause: 'fatal', reason }, returned: 'attempt', breaker };
+  }
+  if (breaker) return { event: { type: 'phase.interrupted', cause: 'wait', reason }, returned: 'allowance', breaker };
+
+  const kind = error instanceof Trouble && error.detail.kind === 'permanent' ? 'permanent' : 'retryable';
+  return { event: { type: 'phase.failed', kind, reason, dossier, timedOut: error instanceof Stopped || undefined } };
+}

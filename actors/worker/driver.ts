@@ -1,0 +1,170 @@
+import type { ArtifactStore } from '../../events/artifacts.ts';
+import { Dossier } from '../../events/dossier.ts';
+import { type Caps, limits } from '../../events/limits.ts';
+import type { HoldKey } from '../../events/resources.ts';
+import { appHold, blockerOf } from '../../machines/gate.ts';
+import type { IssueContext } from '../../machines/issue-context.ts';
+import { shared } from '../../machines/machines.ts';
+import { isModelPhase } from '../../machines/phases.ts';
+import { sleep } from '../runtime/clock.ts';
+import type { Actor, Runtime } from '../runtime/runtime.ts';
+import { type Conclusion, concludeError, concludeResult, Stopped } from './conclude.ts';
+import type { Job, Performers, StepName } from './job.ts';
+import { askPermit, type Permit } from './permit.ts';
+
+type Issue = Actor<'issue'>;
+
+/** What a worker works with. */
+export interface Workbench {
+  runtime: Runtime;
+  artifacts: ArtifactStore;
+  performers: Performers;
+  caps: Caps;
+  /** The pinned model, for the record. */
+  model: string | null;
+  /** How long a step may take, all told. */
+  allowedMs(name: StepName): number;
+}
+
+export interface Claim {
+  id: string;
+  worker: string;
+  lease: number;
+  slot: number;
+  /** No further step starts once this aborts. */
+  draining: AbortSignal;
+}
+
+/** The holds that a step's success shows to be over. */
+function provenBy(name: StepName, context: IssueContext): HoldKey[] {
+  if (isModelPhase(name)) return ['agent', 'budget'];
+  if (name === 'collect' || name === 'announce') return ['tracker'];
+  if (name === 'target') return ['forge'];
+  if (name === 'publish') return ['forge', 'reviews'];
+  return name === 'prepare' || name === 'confirm' || name === 'validate' ? [appHold(context)] : [];
+}
+
+/** Performs what one ticket's state owes, step after step, for as long as this worker owns it. */
+export class Driver {
+  readonly #bench: Workbench;
+  readonly #claim: Claim;
+  #running: { step: number; controller: AbortController } | null = null;
+
+  constructor(bench: Workbench, claim: Claim) {
+    this.#bench = bench;
+    this.#claim = claim;
+  }
+
+  /** Resolves to the state in which the ticket left this worker. */
+  async drive(claimed: Issue) {
+    const { worker, lease } = this.#claim;
+    let issue = claimed;
+    while (issue.context.owner?.worker === worker && issue.context.owner.lease === lease)
+      issue = await this.#next(issue);
+    return issue;
+  }
+
+  stop() {
+    this.#running?.controller.abort(new Stopped('shutdown', 'The process was asked to stop.'));
+  }
+
+  /** Aborts the running step if the ticket has moved on: it was cancelled or edited, or another worker has it. */
+  async checkStillWanted() {
+    const running = this.#running;
+    if (!running) return;
+    const now = await this.#bench.runtime.load('issue', this.#claim.id).catch(() => null);
+    if (now?.context.step !== running.step)
+      running.controller.abort(new Stopped('moved on', 'The ticket has moved on.'));
+  }
+
+  async #next({ state, context }: Issue): Promise<Issue> {
+    const { runtime, caps, model, allowedMs } = this.#bench;
+    const { id, worker, draining } = this.#claim;
+    const name = state as StepName;
+    const stamp = { step: context.step, phase: name };
+
+    const breaker = (await runtime.load('breaker', shared)).context;
+    const isBlocked = blockerOf(breaker, { state, ...context }, runtime.clock.now()) !== null;
+    const wasLeftRunning = context.deadline !== null;
+    if (isBlocked || wasLeftRunning || draining.aborted) return runtime.send('issue', id, { type: 'released', worker });
+
+    const deadline = runtime.clock.now() + allowedMs(name);
+    const permit = await askPermit(runtime, { id, name, context, caps, deadline });
+    if (permit.kind === 'refused') {
+      return runtime.send('issue', id, { type: 'cap.reached', ...stamp, reason: permit.reason });
+    }
+    if (permit.kind === 'later') {
+      await sleep(runtime.clock, limits.budgetRetryMs, draining);
+      return runtime.load('issue', id);
+    }
+
+    const pinned = (isModelPhase(name) && model) || undefined;
+    const started = await runtime.send('issue', id, { type: 'phase.started', ...stamp, deadline, model: pinned });
+    if (started.context.step !== stamp.step) {
+      await permit.settle('allowance');
+      return started;
+    }
+
+    const { event, returned, breaker: news } = await this.#perform(name, started.context, permit, deadline);
+    // The breaker hears first, so that no other step starts on what has just been found dead.
+    const recovered =
+      event.type === 'phase.completed' ? provenBy(name, context).filter((key) => breaker.holds[key]) : [];
+    if (news) await runtime.send('breaker', shared, news);
+    if (recovered.length > 0) await runtime.send('breaker', shared, { type: 'recovered', keys: recovered });
+    await permit.settle(returned);
+
+    const ended = await runtime.send('issue', id, { ...event, ...stamp, costUsd: permit.costUsd() || undefined });
+    if (ended.context.step !== stamp.step) return ended;
+    const answer = 'verdict' in event ? event.verdict : event.type;
+    const reason = `The ${name} phase answered ${answer}, which the ticket's machine cannot take here. This is a fault in issue-fixer.`;
+    return runtime.send('issue', id, { type: 'parked', ...stamp, reason });
+  }
+
+  async #perform(name: StepName, context: IssueContext, permit: Permit, deadline: number): Promise<Conclusion> {
+    const { runtime, artifacts, performers } = this.#bench;
+    const { id, slot } = this.#claim;
+    const controller = new AbortController();
+    const { signal } = controller;
+    const logger = runtime.logger.child({ ticket: context.ticket.key, phase: name });
+    const cancelDeadline = runtime.clock.after(deadline - runtime.clock.now(), () =>
+      controller.abort(new Stopped('deadline', 'It ran past its time budget.')),
+    );
+    this.#running = { step: context.step, controller };
+    // Asked to stop since the last check, the step has not begun and nothing is lost by ending it.
+    if (this.#claim.draining.aborted) this.stop();
+
+    const write: Job['write'] = async (act) => {
+      await this.checkStillWanted();
+      signal.throwIfAborted();
+      return act();
+    };
+    let dossier: Dossier | undefined;
+    try {
+      dossier = await Dossier.open(artifacts, id, context.dossier);
+      signal.throwIfAborted();
+      const { budgetUsd, meter } = permit;
+      const result = await performers[name]({
+        id,
+        name,
+        context,
+        dossier,
+        slot,
+        signal,
+        logger,
+        budgetUsd,
+        meter,
+        write,
+      });
+      return concludeResult({ ...result, dossier: await dossier.save() });
+    } catch (error) {
+      if (error instanceof TypeError || error instanceof RangeError) logger.error(error.stack);
+      return concludeError(signal.aborted ? signal.reason : error, {
+        dossier: await dossier?.save(),
+        rationed: permit.rationed,
+      });
+    } finally {
+      cancelDeadline();
+      this.#running = null;
+    }
+  }
+}

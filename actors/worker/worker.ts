@@ -1,0 +1,165 @@
+import { messageOf } from '../../adapters/errors.ts';
+import { limits } from '../../events/limits.ts';
+import { type Delivery, lanes, type WorkQueue } from '../../events/queue.ts';
+import type { BreakerContext } from '../../machines/breaker.ts';
+import { blockerOf, haltOf } from '../../machines/gate.ts';
+import { shared } from '../../machines/machines.ts';
+import { Alarm } from '../runtime/clock.ts';
+import { loop } from '../runtime/loop.ts';
+import { Unreadable } from '../runtime/runtime.ts';
+import { Driver, type Workbench } from './driver.ts';
+
+export interface WorkerOptions extends Workbench {
+  queue: WorkQueue;
+  /** Stays the same over restarts: one per state folder. */
+  name: string;
+  /** Differs for every process. */
+  incarnation: string;
+  slots: number;
+  /** Which tickets it takes. The leader queues the others again when they are wanted. */
+  takes(id: string): boolean;
+  resetSlot(slot: number): Promise<void>;
+  /** Called once after work, when nothing has run for a while. Nothing starts until it resolves. */
+  tidy(): Promise<void>;
+}
+
+interface Work {
+  delivery: Delivery;
+  driver?: Driver;
+  done?: Promise<void>;
+}
+
+/** Takes tickets from the work queue while it has a free slot, and drives each until it rests or has to wait. */
+export class Worker {
+  readonly #options: WorkerOptions;
+  readonly #id: string;
+  readonly #alarm: Alarm;
+  readonly #draining = new AbortController();
+  readonly #work = new Set<Work>();
+  #untidySince: number | null = null;
+
+  constructor(options: WorkerOptions) {
+    this.#options = options;
+    this.#id = `${options.name}/${options.incarnation}`;
+    this.#alarm = new Alarm(options.runtime.clock);
+  }
+
+  /** Takes back what this state folder's last process left behind. It is dead, since we hold the folder's lock. */
+  async open(owned: Iterable<{ id: string; worker: string | null }>) {
+    const { runtime, name, slots } = this.#options;
+    const wasKilled = (await runtime.load('slots', name)).state === 'open';
+    if (wasKilled) runtime.logger.warn('The last stop was unclean. Resuming what was under way.');
+    for (const { id, worker } of [...owned]) {
+      if (worker?.startsWith(`${name}/`)) await runtime.send('issue', id, { type: 'released', worker });
+    }
+    await runtime.send('slots', name, { type: 'opened', size: slots });
+  }
+
+  /** Resolves once it has drained. */
+  async run() {
+    const { runtime, queue, name } = this.#options;
+    const { signal } = this.#draining;
+    const first = await runtime.load('breaker', shared);
+    let breaker = first.context;
+    const following = runtime.log.read(
+      { of: { actor: 'breaker', id: shared }, after: first.seq, follow: signal },
+      (entry) => {
+        breaker = entry.context as BreakerContext;
+        this.#alarm.ring();
+      },
+    );
+    queue.watch(this.#alarm.ring, signal);
+
+    await Promise.all([
+      following,
+      loop(runtime, { name: 'worker', signal, alarm: this.#alarm }, () => this.#turn(breaker)),
+    ]);
+    await Promise.all([...this.#work].map(({ done }) => done));
+    await runtime.send('slots', name, { type: 'closed' });
+  }
+
+  /** Running steps go on to their end, and no more start. */
+  drain() {
+    this.#draining.abort();
+  }
+
+  /** Running steps are ended too. They run again later, at no attempt's cost. */
+  stop() {
+    this.drain();
+    for (const { driver } of this.#work) driver?.stop();
+  }
+
+  async #turn(breaker: BreakerContext) {
+    const { runtime, queue, slots } = this.#options;
+    if (this.#work.size >= slots || haltOf(breaker)) return Infinity;
+    const now = runtime.clock.now();
+    // New tickets keep their place in the queue while they could not start anyway.
+    const intakeHeld = blockerOf(breaker, { state: 'collect', app: null, environment: null }, now);
+    const delivery = await queue.take(intakeHeld ? [0] : lanes);
+    if (!delivery) return Math.min((intakeHeld?.until ?? Infinity) - now, await this.#tidyIfIdle());
+
+    if (this.#draining.signal.aborted) delivery.nak();
+    else if (![...this.#work].some((work) => work.delivery.lease === delivery.lease)) this.#begin({ delivery });
+    return 0;
+  }
+
+  /** Gives the time until it is worth asking again. */
+  async #tidyIfIdle() {
+    if (this.#untidySince === null || this.#work.size > 0) return Infinity;
+    const wait = this.#untidySince + limits.idleGarbageMs - this.#options.runtime.clock.now();
+    if (wait > 0) return wait;
+    this.#untidySince = null;
+    await this.#options.tidy();
+    return 0;
+  }
+
+  #begin(work: Work) {
+    const { clock, logger } = this.#options.runtime;
+    // A ticket can be queued again while we are still clearing up after its last stay.
+    const earlier = [...this.#work].filter(({ delivery }) => delivery.ticket === work.delivery.ticket);
+    const beat = () => {
+      work.delivery.working();
+      void work.driver?.checkStillWanted();
+      stopBeating = clock.after(limits.heartbeatMs, beat);
+    };
+    let stopBeating = clock.after(limits.heartbeatMs, beat);
+    this.#work.add(work);
+    work.done = this.#handle(work, earlier)
+      .catch((error) => {
+        // Anything else stays unacknowledged, and comes back when its lease runs out.
+        if (error instanceof Unreadable) work.delivery.ack();
+        logger.error({ ticket: work.delivery.ticket }, messageOf(error));
+      })
+      .finally(() => {
+        stopBeating();
+        this.#work.delete(work);
+        this.#untidySince = clock.now();
+        this.#alarm.ring();
+      });
+  }
+
+  async #handle(work: Work, earlier: Work[]) {
+    const { runtime, name, takes, resetSlot } = this.#options;
+    const { ticket: id, lease } = work.delivery;
+    const worker = this.#id;
+    if (!takes(id)) {
+      // An owner's message is its lease: without it, nobody would take over if that owner died.
+      if ((await runtime.load('issue', id)).context.owner?.lease !== lease) work.delivery.ack();
+      return;
+    }
+    const claimed = await runtime.send('issue', id, { type: 'claimed', worker, lease });
+    if (claimed.context.owner?.lease !== lease) return work.delivery.ack();
+
+    await Promise.all(earlier.map(({ done }) => done));
+    const slot = (await runtime.send('slots', name, { type: 'leased', ticket: id })).context.slots.indexOf(id);
+    if (slot < 0) throw new Error('No slot is free.');
+    try {
+      work.driver = new Driver(this.#options, { id, worker, lease, slot, draining: this.#draining.signal });
+      const left = await work.driver.drive(claimed);
+      // If another worker has taken over this lease, the message is now its to keep alive.
+      if (left.context.owner?.lease !== lease) work.delivery.ack();
+    } finally {
+      await resetSlot(slot).finally(() => runtime.send('slots', name, { type: 'returned', ticket: id }));
+    }
+  }
+}

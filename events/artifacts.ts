@@ -1,0 +1,52 @@
+import { createHash } from 'node:crypto';
+import { Objm } from '@nats-io/obj';
+import { type NatsConnection, nanos } from '@nats-io/transport-node';
+import { LRUCache } from 'lru-cache';
+import { limits } from './limits.ts';
+import { persist } from './persist.ts';
+import { token } from './subjects.ts';
+
+export interface Artifact {
+  hash: string;
+  /** Video, traces and transcripts are removed after `limits.bulkyArtifactTtlMs`. Nothing else ever is. */
+  expires?: true;
+}
+
+export interface ArtifactStore {
+  put(ticket: string, content: Buffer, expires: boolean): Promise<Artifact>;
+  /** Null once it has expired. */
+  get(ticket: string, artifact: Artifact): Promise<Buffer | null>;
+}
+
+export const hashOf = (content: Buffer | string) => createHash('sha256').update(content).digest('hex').slice(0, 32);
+
+export async function openArtifacts(connection: NatsConnection): Promise<ArtifactStore> {
+  const buckets = new Objm(connection);
+  const [kept, expiring] = await Promise.all([
+    buckets.create('issue-fixer-artifacts'),
+    buckets.create('issue-fixer-expiring', { ttl: nanos(limits.bulkyArtifactTtlMs) }),
+  ]);
+  const nameOf = (ticket: string, hash: string) => `${token(ticket)}/${hash}`;
+  // One phase's artifacts are the next one's inputs.
+  const recent = new LRUCache<string, Buffer>({
+    maxSize: limits.cachedArtifactsBytesMax,
+    sizeCalculation: (content) => content.length + limits.cachedArtifactOverheadBytes,
+  });
+
+  return {
+    async put(ticket, content, expires) {
+      const hash = hashOf(content);
+      const bucket = expires ? expiring : kept;
+      await persist(connection, () => bucket.putBlob({ name: nameOf(ticket, hash) }, content));
+      if (expires) return { hash, expires };
+      recent.set(nameOf(ticket, hash), content);
+      return { hash };
+    },
+    async get(ticket, { hash, expires }) {
+      const cached = recent.get(nameOf(ticket, hash));
+      if (cached) return cached;
+      const bytes = await persist(connection, () => (expires ? expiring : kept).getBlob(nameOf(ticket, hash)));
+      return bytes && Buffer.from(bytes.buffer, bytes.byteOffset, bytes.byteLength);
+    },
+  };
+}

@@ -1,0 +1,82 @@
+import { JetStreamApiCodes, jetstream, jetstreamManager } from '@nats-io/jetstream';
+import type { NatsConnection } from '@nats-io/transport-node';
+import type { Draft, Entry } from './entry.ts';
+import { limits } from './limits.ts';
+import type { EventLog, Reading } from './log.ts';
+import { persist } from './persist.ts';
+import { ensureStream, hasCode } from './streams.ts';
+import { subjects } from './subjects.ts';
+
+const stream = 'ISSUE_FIXER_EVENTS';
+
+const entryOf = (seq: number, draft: Draft): Entry => ({ seq, ...draft });
+
+export async function openLog(connection: NatsConnection): Promise<EventLog> {
+  const client = jetstream(connection, { timeout: limits.natsRequestMs });
+  const manager = await jetstreamManager(connection, { checkAPI: false, timeout: limits.natsRequestMs });
+  const { created } = await persist(connection, () =>
+    ensureStream(manager, { name: stream, subjects: [subjects.events], deny_delete: true, deny_purge: true }),
+  );
+
+  const lastOn = async (subject: string) => {
+    const message = await persist(connection, () => manager.streams.getMessage(stream, { last_by_subj: subject }));
+    return message && entryOf(message.seq, message.json());
+  };
+  const end = async () => (await persist(connection, () => manager.streams.info(stream))).state.last_seq;
+
+  /** Reads with one consumer, and returns early if the connection breaks, since the server forgets it. */
+  async function readOnce(
+    filter: string,
+    after: number,
+    signal: AbortSignal | undefined,
+    onEntry: (entry: Entry) => boolean,
+  ) {
+    const messages = await persist(connection, async () => {
+      const consumer = await client.consumers.get(stream, { filter_subjects: filter, opt_start_seq: after + 1 });
+      return consumer.consume({ max_messages: limits.readBatchMax });
+    });
+    const stop = () => messages.stop();
+    const statuses = connection.status() as ReturnType<NatsConnection['status']> & { stop(): void };
+    void (async () => {
+      for await (const status of statuses) if (status.type === 'reconnect') stop();
+    })();
+    signal?.addEventListener('abort', stop);
+    if (signal?.aborted) stop();
+    try {
+      for await (const message of messages) if (!onEntry(entryOf(message.seq, message.json()))) break;
+    } finally {
+      signal?.removeEventListener('abort', stop);
+      statuses.stop();
+    }
+  }
+
+  async function read({ after = 0, of, follow }: Reading, onEntry: (entry: Entry) => void) {
+    const filter = of ? subjects.actor(of.actor, of.id) : subjects.events;
+    const last = follow ? Infinity : of ? ((await lastOn(filter))?.seq ?? 0) : await end();
+    let seen = after;
+    while (seen < last && !follow?.aborted) {
+      await readOnce(filter, seen, follow, (entry) => {
+        seen = entry.seq;
+        onEntry(entry);
+        return seen < last;
+      });
+    }
+  }
+
+  return {
+    identity: created,
+    append: (draft, expected) =>
+      persist(connection, async () => {
+        try {
+          const expect = { lastSubjectSequence: expected };
+          return (await client.publish(subjects.actor(draft.actor, draft.id), JSON.stringify(draft), { expect })).seq;
+        } catch (error) {
+          if (hasCode(error, JetStreamApiCodes.StreamWrongLastSequence)) return null;
+          throw error;
+        }
+      }),
+    last: (actor, id) => lastOn(subjects.actor(actor, id)),
+    end,
+    read,
+  };
+}

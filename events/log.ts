@@ -1,0 +1,24 @@
+import type { ActorKind, Draft, Entry } from './entry.ts';
+
+export interface Reading {
+  /** Only entries with a greater sequence. */
+  after?: number;
+  /** Only one actor's entries. */
+  of?: { actor: ActorKind; id: string };
+  /** Keeps waiting for new entries until this aborts. Without it, reading ends at the log's present end. */
+  follow?: AbortSignal;
+}
+
+export interface EventLog {
+  /** Tells this log from any other, so that a cache of one is never used for another. */
+  readonly identity: string;
+  /**
+   * Appends only if the actor's last entry is `expected` (0 for none), and gives the new sequence. Null means that
+   * someone else came first, or that the reply was lost: either way, load and decide again.
+   */
+  append(draft: Draft, expected: number): Promise<number | null>;
+  last(actor: ActorKind, id: string): Promise<Entry | null>;
+  /** The sequence of the newest entry of all. */
+  end(): Promise<number>;
+  read(reading: Reading, onEntry: (entry: Entry) => void): Promise<void>;
+}

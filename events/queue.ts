@@ -1,0 +1,83 @@
+import { AckPolicy, jetstream, jetstreamManager, RetentionPolicy } from '@nats-io/jetstream';
+import { type Msg, type NatsConnection, nanos } from '@nats-io/transport-node';
+import { limits } from './limits.ts';
+import { persist } from './persist.ts';
+import { ensureStream } from './streams.ts';
+import { subjects } from './subjects.ts';
+
+/** Lane 0 is for tickets that are already under way; 1 to 5 are the priorities. */
+export const lanes = [0, 1, 2, 3, 4, 5];
+
+export interface Delivery {
+  ticket: string;
+  /** The same for every redelivery of one message. */
+  lease: number;
+  /** Keeps the message from being redelivered for another `limits.leaseMs`. */
+  working(): void;
+  ack(): void;
+  nak(): void;
+}
+
+export interface WorkQueue {
+  add(ticket: string, lane: number): Promise<void>;
+  /** The oldest message of the first of these lanes that has one. */
+  take(from: number[]): Promise<Delivery | null>;
+  /** Calls back whenever `take` may have something new, until `signal` aborts. */
+  watch(listener: () => void, signal: AbortSignal): void;
+}
+
+const stream = 'ISSUE_FIXER_WORK';
+const consumerOf = (lane: number) => `lane-${lane}`;
+
+/** The reply subject ends in `<stream sequence>.<consumer sequence>.<time>.<pending>`. */
+const deliveryOf = (message: Msg): Delivery => ({
+  ticket: message.string(),
+  lease: Number(message.reply?.split('.').at(-4)),
+  working: () => message.respond('+WPI'),
+  ack: () => message.respond('+ACK'),
+  nak: () => message.respond('-NAK'),
+});
+
+export async function openQueue(connection: NatsConnection): Promise<WorkQueue> {
+  const client = jetstream(connection, { timeout: limits.natsRequestMs });
+  const manager = await jetstreamManager(connection, { checkAPI: false, timeout: limits.natsRequestMs });
+  await ensureStream(manager, { name: stream, subjects: [subjects.work], retention: RetentionPolicy.Workqueue });
+  await Promise.all(
+    lanes.map((lane) =>
+      manager.consumers.add(stream, {
+        durable_name: consumerOf(lane),
+        filter_subject: subjects.lane(lane),
+        ack_policy: AckPolicy.Explicit,
+        ack_wait: nanos(limits.leaseMs),
+      }),
+    ),
+  );
+
+  // The client's own fetch waits at least a second on an empty lane, so this asks the server not to wait at all.
+  const pull = (lane: number) =>
+    connection.request(`$JS.API.CONSUMER.MSG.NEXT.${stream}.${consumerOf(lane)}`, '{"batch":1,"no_wait":true}', {
+      noMux: true,
+      timeout: limits.natsRequestMs,
+    });
+
+  return {
+    async add(ticket, lane) {
+      await persist(connection, () => client.publish(subjects.lane(lane), ticket));
+    },
+    async take(from) {
+      for (const lane of from) {
+        const message = await persist(connection, () => pull(lane));
+        if (message.data.length > 0) return deliveryOf(message);
+      }
+      return null;
+    },
+    watch(listener, signal) {
+      const added = connection.subscribe(subjects.work, { callback: listener });
+      const redelivered = setInterval(listener, limits.queuePollMs);
+      signal.addEventListener('abort', () => {
+        added.unsubscribe();
+        clearInterval(redelivered);
+      });
+    },
+  };
+}

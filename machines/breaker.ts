@@ -1,0 +1,130 @@
+import { assign, setup } from 'xstate';
+import type { Timed } from '../events/entry.ts';
+import { limits } from '../events/limits.ts';
+import type { BreakerEvent, HoldKey } from '../events/resources.ts';
+
+export interface Hold {
+  reason: string;
+  since: number;
+  /** When work may try again. The hold stays on record until some work succeeds. */
+  until: number;
+}
+
+export interface BreakerContext {
+  /** Why it is open. */
+  reason: string | null;
+  paused: boolean;
+  /** The attempts that have failed since one last ended well, by ticket. */
+  streak: Record<string, string[]>;
+  /** The part of a streak that a reset has still to give back. */
+  owed: Record<string, string[]>;
+  resets: number;
+  holds: Partial<Record<HoldKey, Hold>>;
+}
+
+type Moment<Type> = { context: BreakerContext; event: Timed<BreakerEvent & { type: Type }> };
+
+const isNewFailure = ({ context, event }: Moment<'attempt.failed'>) =>
+  !context.streak[event.ticket]?.includes(event.attempt);
+
+const streakWith = ({ context: { streak }, event }: Moment<'attempt.failed'>) => ({
+  ...streak,
+  [event.ticket]: [...(streak[event.ticket] ?? []), event.attempt].slice(-limits.failureStreakMax),
+});
+
+/** An outage that nothing has met for a while is over, even though nothing said so. */
+function outageSince({ context, event }: Moment<'outage.seen'>) {
+  const hold = context.holds[event.key];
+  return hold && event.at - hold.until < limits.outageRetryMaxMs ? hold.since : event.at;
+}
+
+const holdsWith = ({ holds }: BreakerContext, key: HoldKey, hold: Hold) => ({
+  holds: { ...holds, [key]: { ...hold, until: Math.max(hold.until, holds[key]?.until ?? 0) } },
+});
+
+export const breakerMachine = setup({
+  types: { context: {} as BreakerContext, events: {} as Timed<BreakerEvent> },
+}).createMachine({
+  id: 'breaker',
+  context: { reason: null, paused: false, streak: {}, owed: {}, resets: 0, holds: {} },
+  initial: 'closed',
+  states: {
+    closed: {
+      on: {
+        tripped: { target: 'open', actions: assign(({ event }) => ({ reason: event.reason })) },
+        'attempt.failed': {
+          guard: (moment) => isNewFailure(moment) && Object.keys(streakWith(moment)).length >= limits.failureStreakMax,
+          target: 'open',
+          actions: assign((moment) => ({
+            streak: streakWith(moment),
+            reason: `${limits.failureStreakMax} different tickets failed in a row. The last: ${moment.event.reason}`,
+          })),
+        },
+        'attempt.ended': {
+          guard: ({ context }) => Object.keys(context.streak).length > 0,
+          actions: assign({ streak: {} }),
+        },
+        'outage.seen': {
+          guard: (moment) => moment.event.at - outageSince(moment) >= limits.outageBudgetMs,
+          target: 'open',
+          actions: assign(({ event }) => ({ reason: `The ${event.key} has been down for too long. ${event.reason}` })),
+        },
+      },
+    },
+    open: {
+      on: {
+        reset: {
+          target: 'closed',
+          actions: assign(({ context }) => ({
+            reason: null,
+            streak: {},
+            owed: { ...context.owed, ...context.streak },
+            resets: context.resets + 1,
+            holds: {},
+          })),
+        },
+      },
+    },
+  },
+  on: {
+    'attempt.failed': { guard: isNewFailure, actions: assign((moment) => ({ streak: streakWith(moment) })) },
+    forgiven: {
+      guard: ({ context, event }) => event.ticket in context.owed,
+      actions: assign(({ context, event }) => {
+        const { [event.ticket]: _, ...owed } = context.owed;
+        return { owed };
+      }),
+    },
+    paused: { guard: ({ context }) => !context.paused, actions: assign({ paused: true }) },
+    resumed: {
+      guard: ({ context }) => context.paused || Object.keys(context.holds).length > 0,
+      actions: assign({ paused: false, holds: {} }),
+    },
+    held: {
+      actions: assign(({ context, event: { key, reason, until, at } }) =>
+        holdsWith(context, key, {
+          reason,
+          since: context.holds[key]?.since ?? at,
+          until: Math.max(until, at + limits.holdMinMs),
+        }),
+      ),
+    },
+    // Waiting as long again as the outage has lasted doubles the pause each time, however many tickets report it.
+    'outage.seen': {
+      actions: assign((moment) => {
+        const { key, reason, at } = moment.event;
+        const since = outageSince(moment);
+        const pause = Math.min(Math.max(at - since, limits.outageRetryMinMs), limits.outageRetryMaxMs);
+        return holdsWith(moment.context, key, { reason, since, until: at + pause });
+      }),
+    },
+    recovered: {
+      guard: ({ context, event }) => event.keys.some((key) => key in context.holds),
+      actions: assign(({ context, event }) => ({
+        holds: Object.fromEntries(
+          Object.entries(context.holds).filter(([key]) => !event.keys.includes(key as HoldKey)),
+        ),
+      })),
+    },
+  },
+});
