@@ -24,6 +24,11 @@ export type PromptOverrides = Record<string, { replace?: string; append?: string
 const pathOf = (name: string) => packagePath('prompts', `${name}.md`);
 const template = (name: string) => readFileSync(pathOf(name), 'utf8');
 
+function partial(name: string) {
+  if (!existsSync(pathOf(`partials/${name}`))) throw new Error(`there is no partial named "${name}"`);
+  return template(`partials/${name}`);
+}
+
 /** Mustache would render an unknown name as nothing, and the model would be briefed with a hole. */
 class StrictContext extends Mustache.Context {
   override push(view: unknown) {
@@ -51,7 +56,7 @@ export function renderPrompt(name: string, values: object, overrides: PromptOver
   const { replace = template(name), append } = overrides[name] ?? {};
   const source = append ? `${replace.trimEnd()}\n\n${append.trimEnd()}\n` : replace;
   try {
-    return Mustache.render(source, new StrictContext(values), (partial) => template(`partials/${partial}`), {
+    return Mustache.render(source, new StrictContext(values), partial, {
       escape: (value) => (typeof value === 'string' ? fenced(value) : String(value)),
     });
   } catch (error) {

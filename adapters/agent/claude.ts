@@ -20,7 +20,6 @@ const settings = {
   CLAUDE_CODE_DISABLE_BACKGROUND_TASKS: '1', // They keep the CLI alive, and call the model again.
   CLAUDE_CODE_DISABLE_ATTACHMENTS: '1', // Or `@/some/path` in a ticket would send that file to the model.
   CLAUDE_CODE_DISABLE_LEGACY_MODEL_REMAP: '1',
-  CLAUDE_CODE_MAX_RETRIES: String(limits.agentRetriesMax),
 };
 
 const flags = [
@@ -76,6 +75,7 @@ export async function claudeProgram(model: string, env: NodeJS.ProcessEnv): Prom
             ...settings,
             ANTHROPIC_BASE_URL: `http://127.0.0.1:${gateway.port}`,
             [descriptorVariable]: '3',
+            CLAUDE_CODE_MAX_RETRIES: String(limits.agentRetriesMax),
             // `run-spec` and a repository's checks can take longer than the two minutes that a command gets.
             BASH_DEFAULT_TIMEOUT_MS: String(Math.ceil(timeoutMs / 2)),
           },

@@ -9,7 +9,6 @@ import type { AgentConfig, Failure } from './agent.ts';
 import { marker, type Program, parsedOrNull, type Reader, retryable } from './program.ts';
 
 const ownCredential = /^(JIRA_|GITHUB_APP_|SLACK_WEBHOOK_URL$|NATS_URL$)/;
-const loopbackHost = /^(?:localhost|127\.0\.0\.1):(\d+)$/;
 const costReport = z.object({ usd: z.number().nonnegative() });
 
 class CommandReader implements Reader {
@@ -46,6 +45,8 @@ function passedOn(name: string, env: NodeJS.ProcessEnv) {
 /** A relative path is a file of the checkout, which does not exist yet. */
 async function locate(name: string, env: NodeJS.ProcessEnv) {
   if (name.includes('/') && !isAbsolute(name)) return name;
+  // What the PATH finds may be a version manager's shim, which needs the home folder.
+  if (name === 'node') return process.execPath;
   const found = name && (await which(name, { path: env.PATH ?? '', nothrow: true }));
   if (found) return realpath(found);
   throw new UsageError(
@@ -65,10 +66,7 @@ export async function commandProgram(
     mounts: [...new Set(command)]
       .filter((part) => isAbsolute(part) && existsSync(part))
       .map((hostPath) => ({ hostPath })),
-    network: {
-      hosts: hosts.filter((host) => !loopbackHost.test(host)),
-      loopback: hosts.flatMap((host) => loopbackHost.exec(host)?.[1] ?? []).map(Number),
-    },
+    network: { hosts },
   };
   return { model: null, secrets, prepare: async () => ({ launch, reader: new CommandReader() }) };
 }

@@ -29,15 +29,12 @@ async function stage(job: Job, own: Launch, scratch: string, sandbox: Sandbox) {
   const launch: Launch = {
     ...own,
     ...workplace,
-    // Only the sandbox knows the PATH that it gives.
-    command: commands
-      ? ['/bin/sh', '-c', 'PATH="$0:$PATH" exec "$@"', commands.binFolder, ...own.command]
-      : own.command,
     mounts: [...(own.mounts ?? []), ...(workplace.mounts ?? []), ...(commands?.mounts ?? []), input, output, schema],
     env: {
       ...workplace.env,
       ...own.env,
       ...job.env,
+      ...(commands && { PATH: commands.binFolder }),
       ISSUE_FIXER_INPUT: sandbox.pathOf(input),
       ISSUE_FIXER_OUTPUT: sandbox.pathOf(output),
       ISSUE_FIXER_SCHEMA: sandbox.pathOf(schema),
