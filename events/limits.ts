@@ -40,9 +40,9 @@ export const limits = {
   serverStartMs: 10 * minute, // Long enough to build an app before previewing it.
   serverPollMs: 20, // A proof waits for several servers, and a refused connection costs next to nothing.
   checkMs: 15 * minute, // For one check on one commit.
-  checkReportMaxBytes: 32 * mebibyte, // JUnit for about 100,000 tests.
+  checkoutReadMaxBytes: 32 * mebibyte, // JUnit for about 100,000 tests.
   checkNamesMax: 20, // Failed tests named in a reason or a pull request. The rest are counted.
-  checkoutPatchMs: minute, // Git needs a second for 20,000 files, and for ever for a pipe named .gitignore.
+  checkoutReadMs: minute, // Git needs a second for 20,000 files, and for ever for a pipe named .gitignore.
   checkoutPatchMaxBytes: 32 * mebibyte, // Far above any fix that a person would review.
   layersKeptMax: 4, // Unused dependency layers, at about a gigabyte each: one for each base branch of a busy team.
 
@@ -55,6 +55,7 @@ export const limits = {
   specEvidenceMs: 5 * second, // For the last picture of a page, which may be frozen.
   specTextCharsMax: 4000, // One error or console message.
   specLinesMax: 50, // Console messages, page errors or requests kept of one run.
+  specPicturesMax: 8, // Those that a spec saves for its author to look at.
   reportSectionCharsMax: 12_000, // A model reads the report whole.
   challengeSpecsMax: 8, // Each may cost six runs.
   specCommandRunsMax: 100, // In one phase. A model that needs more is not converging.
@@ -78,6 +79,13 @@ export const limits = {
   natsPatienceMs: minute, // After this the step gives up, and its ticket is redelivered.
   readBatchMax: 2000,
   reasonCharsMax: 2000, // Keeps events small. The whole text is in the phase's artifacts.
+  promptQuoteCharsMax: 60_000, // A longer ticket is cut in the prompt, and whole in the input folder.
+  historyQuoteCharsMax: 3000,
+  similarTicketsMax: 8,
+  historyPullRequestsMax: 50, // And files listed for each.
+  formatMs: 5 * minute,
+  describedPatchCharsMax: 6000, // A longer diff is better read in a diff viewer.
+  describedSpecCharsMax: 20_000, // Keeps a description within the 65,536 characters that GitHub allows.
   titleCharsMax: 300,
   answerCharsMax: 20_000,
   phaseSlackMs: 30 * minute, // On top of an agent's budget: set-up before it, and our own runs after it.
@@ -130,6 +138,24 @@ export const limits = {
   attachmentBytesMax: 200 * mebibyte, // A five-minute screen recording.
   attachmentsBytesMax: 300 * mebibyte, // One ticket's attachments are in memory together.
   attachmentNameBytesMax: 120, // Leaves room for a prefix within the 255 that file systems allow.
+
+  jiraRequestMs: 30 * second,
+  jiraTransferMs: 5 * minute, // The largest attachment at about 5 Mbit/s.
+  jiraAnswerBytesMax: 64 * mebibyte, // A page of tickets with long comments is a few.
+  jiraPageSize: 50, // The most ids that Cloud reconciles with its lagging index in one search.
+  jiraPagesMax: 200, // 10,000 tickets or comments. A server that never says "last" must not hold us.
+  jiraHoldMaxMs: hour, // Jira's quotas are hourly, so a longer Retry-After is a mistake.
+  jiraCommentCharsMax: 30_000, // Jira takes 32,767, and does not say how it counts rich text.
+  jiraNestingMax: 64, // The editor nests about ten deep.
+  webhookBytesMax: 2 * mebibyte, // A delivery holds a whole ticket. Polling finds one that is larger.
+  webhookReadMs: 10 * second,
+  webhookReadsMax: 64, // Bodies in memory before their signatures are known.
+  webhooksPerSecondMax: 100, // Room for a bulk edit. Jira repeats what we refuse.
+  webhooksRememberedMax: 10_000, // A forgotten repeat only costs one more look at its ticket.
+  slackRequestMs: 5 * second, // Also the longest Retry-After that a notice waits for.
+  slackHeaderCharsMax: 150, // These three are Slack's own bounds.
+  slackSectionCharsMax: 3000,
+  slackBlocksMax: 50,
 };
 
 export type TicketBounds = typeof ticketBounds;

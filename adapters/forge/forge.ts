@@ -50,6 +50,7 @@ export interface Forge {
   defaultBranch(): Promise<string>;
   /** Brings a branch into our own repository and gives its head, or null if there is no such branch. */
   fetch(branch: string, signal: AbortSignal): Promise<string | null>;
+  listBranches(signal: AbortSignal): Promise<string[]>;
   /** Never overwrites a commit that is not ours. */
   publish(proposal: Proposal, signal: AbortSignal): Promise<Publication>;
   /** Deletes a branch that we pushed with this marker, unless it has a pull request or someone else's commits. */
@@ -62,3 +63,5 @@ export interface Forge {
 }
 
 export const markerTrailer = (marker: string) => `Issue-Fixer: ${marker}`;
+
+export const carriesMarker = (message: string, marker: string) => message.split('\n').includes(markerTrailer(marker));

@@ -1,7 +1,7 @@
 import type { Change, Repository } from './repository.ts';
 import { type Git, nullOnExit } from './run.ts';
 
-type Reading = Pick<Repository, 'has' | 'describe' | 'diff' | 'changes' | 'listFiles' | 'readFile' | 'log'>;
+type Reading = Pick<Repository, 'has' | 'describe' | 'search' | 'diff' | 'changes' | 'listFiles' | 'readFile' | 'log'>;
 
 const fields = (output: Buffer) => output.toString().split('\0').slice(0, -1);
 
@@ -16,9 +16,21 @@ export function reading(git: Git): Reading {
     async describe(commit) {
       const text = (await git(['cat-file', 'commit', commit])).toString();
       const end = text.indexOf('\n\n');
-      const header = (name: string) => text.slice(0, end).match(new RegExp(`(?<=^${name} )\\w+$`, 'gm')) ?? [];
-      return { tree: header('tree')[0] ?? '', parents: [...header('parent')], message: text.slice(end + 2) };
+      const headers = text.slice(0, end).split('\n');
+      const values = (key: string) =>
+        headers.filter((header) => header.startsWith(`${key} `)).map((header) => header.slice(key.length + 1));
+      const nameOf = (role: string) => values(role)[0]?.split(' <')[0] ?? '';
+      return {
+        tree: values('tree')[0] ?? '',
+        parents: values('parent'),
+        message: text.slice(end + 2),
+        authorName: nameOf('author'),
+        committerName: nameOf('committer'),
+      };
     },
+
+    search: async (from, to, text) =>
+      fields(await git(['log', '-z', '--format=%H', '--fixed-strings', `--grep=${text}`, `${from}..${to}`, '--'])),
 
     diff: (from, to) => compare(['--patch', '--binary'], from, to),
 

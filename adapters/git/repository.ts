@@ -23,6 +23,17 @@ export interface Change {
   removed: number;
 }
 
+export interface Description {
+  tree: string;
+  parents: string[];
+  message: string;
+  authorName: string;
+  committerName: string;
+}
+
+/** On every commit that we make. An amend or a rebase keeps the author and the message, but not this. */
+export const committerName = 'Issue-Fixer';
+
 /** Git could not talk to a remote, or the remote refused. */
 export class RemoteError extends Error {}
 
@@ -31,6 +42,8 @@ export interface Repository {
   readonly gitDir: string;
   /** The branch's head, or null if the remote has no such branch. Throws `RemoteError`. */
   fetch(remote: Remote, branch: string, signal: AbortSignal): Promise<string | null>;
+  /** Throws `RemoteError`. */
+  listBranches(remote: Remote, signal: AbortSignal): Promise<string[]>;
   /** Sets the remote branch to `commit`, or deletes it for null, only if it is now `expected`. Throws `RemoteError`. */
   push(
     remote: Remote,
@@ -46,7 +59,9 @@ export interface Repository {
   /** The same arguments always give the same commit. */
   commit(parts: { tree: string; parent: string; message: string; author: Signature }): Promise<string>;
   has(commit: string): Promise<boolean>;
-  describe(commit: string): Promise<{ tree: string; parents: string[]; message: string }>;
+  describe(commit: string): Promise<Description>;
+  /** The commits in `from..to` whose message contains `text`, newest first. */
+  search(from: string, to: string, text: string): Promise<string[]>;
   /** A binary patch between two commits or trees. */
   diff(from: string, to: string): Promise<Buffer>;
   /** A rename is a deletion and an addition. */

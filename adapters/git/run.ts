@@ -55,6 +55,7 @@ export async function runGit(args: string[], options: GitOptions = {}): Promise<
       GIT_CONFIG_NOSYSTEM: '1',
       GIT_ATTR_NOSYSTEM: '1',
       GIT_TERMINAL_PROMPT: '0',
+      GIT_NO_LAZY_FETCH: '1',
       GIT_LITERAL_PATHSPECS: '1',
       ...settingsEnv({ ...inertSettings, ...options.settings }),
       ...options.env,

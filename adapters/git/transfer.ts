@@ -20,11 +20,16 @@ const otherSide = (program: 'upload-pack' | 'receive-pack') => {
   return `--${program}=git ${flags.join(' ')} ${program}`;
 };
 
-export function transfers(git: Git, exclusive: Exclusive): Pick<Repository, 'fetch' | 'push'> {
-  async function transfer(command: 'fetch' | 'push', remote: Remote, args: string[], signal: AbortSignal) {
-    const local = remote.url.startsWith('/') ? [otherSide(command === 'fetch' ? 'upload-pack' : 'receive-pack')] : [];
+export function transfers(git: Git, exclusive: Exclusive): Pick<Repository, 'fetch' | 'listBranches' | 'push'> {
+  async function transfer(
+    command: 'fetch' | 'ls-remote' | 'push',
+    remote: Remote,
+    args: string[],
+    signal: AbortSignal,
+  ) {
+    const local = remote.url.startsWith('/') ? [otherSide(command === 'push' ? 'receive-pack' : 'upload-pack')] : [];
     try {
-      await git([command, '--quiet', ...local, ...args], {
+      return await git([command, '--quiet', ...local, ...args], {
         signal,
         timeoutMs: limits.gitRemoteMs,
         env: Object.fromEntries(Object.entries(process.env).filter(([name]) => networkVariables.test(name))),
@@ -56,11 +61,16 @@ export function transfers(git: Git, exclusive: Exclusive): Pick<Repository, 'fet
         return line(await git(['rev-parse', '--verify', ref]));
       }, signal),
 
+    async listBranches(remote, signal) {
+      const listing = await transfer('ls-remote', remote, ['--heads', '--', remote.url], signal);
+      return [...(listing.toString().match(/(?<=\trefs\/heads\/)[^\n]+/g) ?? [])];
+    },
+
     // A push to a URL changes nothing on our side, so one that hangs holds up no other ticket.
-    push(remote, { branch, commit, expected }, signal) {
+    async push(remote, { branch, commit, expected }, signal) {
       const ref = `refs/heads/${branch}`;
       const lease = `--force-with-lease=${ref}:${expected ?? ''}`;
-      return transfer('push', remote, [lease, '--', remote.url, `${commit ?? ''}:${ref}`], signal);
+      await transfer('push', remote, [lease, '--', remote.url, `${commit ?? ''}:${ref}`], signal);
     },
   };
 }

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { mkdir, rm } from 'node:fs/promises';
 import { join } from 'node:path';
-import type { Repository, Signature } from './repository.ts';
+import { committerName, type Repository, type Signature } from './repository.ts';
 import { type Git, line, nullOnExit } from './run.ts';
 
 type Writing = Pick<Repository, 'apply' | 'rebase' | 'addFile' | 'commit'>;
@@ -50,11 +50,14 @@ export function writing(git: Git, scratch: string): Writing {
   };
 }
 
-const signed = ({ name, email, at }: Signature) =>
-  Object.fromEntries(
-    ['AUTHOR', 'COMMITTER'].flatMap((role) => [
-      [`GIT_${role}_NAME`, name],
-      [`GIT_${role}_EMAIL`, email],
-      [`GIT_${role}_DATE`, `@${Math.floor(at / 1000)} +0000`],
-    ]),
-  );
+function signed({ name, email, at }: Signature) {
+  const date = `@${Math.floor(at / 1000)} +0000`;
+  return {
+    GIT_AUTHOR_NAME: name,
+    GIT_AUTHOR_EMAIL: email,
+    GIT_AUTHOR_DATE: date,
+    GIT_COMMITTER_NAME: committerName,
+    GIT_COMMITTER_EMAIL: email,
+    GIT_COMMITTER_DATE: date,
+  };
+}

@@ -123,7 +123,7 @@ test('the same parts give the same commit, which lasts until garbage is collecte
   const { source, repository, base, change } = await setUp();
   const [commit, again, held] = await Promise.all([change('c', 'c'), change('c', 'c'), change('d', 'd')]);
   expect(again).toBe(commit);
-  expect(await repository.describe(commit)).toEqual({ tree: expect.any(String), parents: [base], message: 'Fix it\n' });
+  expect(await repository.describe(commit)).toMatchObject({ parents: [base], message: 'Fix it\n' });
   await repository.checkout(source.beside('tree'), held);
   expect(await (await openRepository(repository.gitDir)).has(commit)).toBe(true);
   await repository.collectGarbage();
