@@ -1,0 +1,5 @@
+import { run } from './run.mjs';
+import { setUp } from './setup.mjs';
+
+setUp();
+process.exitCode = run([process.execPath, 'node_modules/vitest/vitest.mjs', 'run', ...process.argv.slice(2)]);
