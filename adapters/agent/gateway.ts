@@ -46,7 +46,7 @@ export async function openGateway({ url, key, dispatcher }: ModelService) {
       path: url.pathname.replace(/\/$/, '') + request.url,
       method: 'POST',
       headers,
-      body: Buffer.concat(await request.toArray()),
+      body: request,
       signal: gone.signal,
     });
     response.writeHead(answer.statusCode, endToEnd(answer.headers));
