@@ -13,12 +13,12 @@ const usual = { ticket, problem: null, round: 1, hasSpec: true, guidance: null, 
 const unusual = { ticket, problem: 'Out of time.', round: 2, hasSpec: false, guidance: 'Use tabs.', checks: [] };
 
 test.each(modelPhases)('the %s prompt reads as recorded', async (name) => {
-  await expect(renderPrompt(name, usual)).toMatchFileSnapshot(`__snapshots__/${name}.md`);
+  await expect(renderPrompt(name, usual)).toMatchFileSnapshot(`__snapshots__/${name}.txt`);
 });
 
 test('a second run with conventions and no spec reads as recorded', async () => {
   const protocol = renderProtocol({ phase: 'fix', input: '/in', output: '/out', files: ['b/c', 'a/b'], schema: {} });
-  await expect(`${renderPrompt('fix', unusual)}\n${protocol}`).toMatchFileSnapshot('__snapshots__/fix-again.md');
+  await expect(`${renderPrompt('fix', unusual)}\n${protocol}`).toMatchFileSnapshot('__snapshots__/fix-again.txt');
 });
 
 test.each(modelPhases)('the %s prompt explains its verdicts, and names only what the phase is given', (name) => {
