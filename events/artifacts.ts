@@ -22,10 +22,12 @@ export const hashOf = (content: Buffer | string) => createHash('sha256').update(
 
 export async function openArtifacts(connection: NatsConnection): Promise<ArtifactStore> {
   const buckets = new Objm(connection);
-  const [kept, expiring] = await Promise.all([
-    buckets.create('issue-fixer-artifacts'),
-    buckets.create('issue-fixer-expiring', { ttl: nanos(limits.bulkyArtifactTtlMs) }),
-  ]);
+  const [kept, expiring] = await persist(connection, () =>
+    Promise.all([
+      buckets.create('issue-fixer-artifacts'),
+      buckets.create('issue-fixer-expiring', { ttl: nanos(limits.bulkyArtifactTtlMs) }),
+    ]),
+  );
   const nameOf = (ticket: string, hash: string) => `${token(ticket)}/${hash}`;
   // One phase's artifacts are the next one's inputs.
   const recent = new LRUCache<string, Buffer>({

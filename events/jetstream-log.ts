@@ -29,7 +29,7 @@ export async function openLog(connection: NatsConnection): Promise<EventLog> {
     filter: string,
     after: number,
     signal: AbortSignal | undefined,
-    onEntry: (entry: Entry) => boolean,
+    onEntry: (entry: Entry) => Promise<boolean>,
   ) {
     const messages = await persist(connection, async () => {
       const consumer = await client.consumers.get(stream, { filter_subjects: filter, opt_start_seq: after + 1 });
@@ -43,21 +43,21 @@ export async function openLog(connection: NatsConnection): Promise<EventLog> {
     signal?.addEventListener('abort', stop);
     if (signal?.aborted) stop();
     try {
-      for await (const message of messages) if (!onEntry(entryOf(message.seq, message.json()))) break;
+      for await (const message of messages) if (!(await onEntry(entryOf(message.seq, message.json())))) break;
     } finally {
       signal?.removeEventListener('abort', stop);
       statuses.stop();
     }
   }
 
-  async function read({ after = 0, of, follow }: Reading, onEntry: (entry: Entry) => void) {
+  async function read({ after = 0, of, follow }: Reading, onEntry: (entry: Entry) => unknown) {
     const filter = of ? subjects.actor(of.actor, of.id) : subjects.events;
     const last = follow ? Infinity : of ? ((await lastOn(filter))?.seq ?? 0) : await end();
     let seen = after;
     while (seen < last && !follow?.aborted) {
-      await readOnce(filter, seen, follow, (entry) => {
+      await readOnce(filter, seen, follow, async (entry) => {
         seen = entry.seq;
-        onEntry(entry);
+        await onEntry(entry);
         return seen < last;
       });
     }

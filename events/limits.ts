@@ -77,15 +77,19 @@ export const limits = {
   natsRequestMs: 3 * second, // A reply lost in a restart is asked for again well within a lease.
   natsRetryMs: 100,
   natsPatienceMs: minute, // After this the step gives up, and its ticket is redelivered.
+  natsStartMs: 2 * minute, // After a kill it checks a large store before it answers.
+  natsConnectRetryMs: 20,
+  natsOrphanGraceMs: 5 * second, // An orphan ends itself. One that has not by now is killed.
   readBatchMax: 2000,
   reasonCharsMax: 2000, // Keeps events small. The whole text is in the phase's artifacts.
-  promptQuoteCharsMax: 60_000, // A longer ticket is cut in the prompt, and whole in the input folder.
   historyQuoteCharsMax: 3000,
   similarTicketsMax: 8,
   historyPullRequestsMax: 50, // And files listed for each.
   formatMs: 5 * minute,
   describedPatchCharsMax: 6000, // A longer diff is better read in a diff viewer.
   describedSpecCharsMax: 20_000, // Keeps a description within the 65,536 characters that GitHub allows.
+  subjectCharsMax: 100,
+  describedItemsMax: 20,
   titleCharsMax: 300,
   answerCharsMax: 20_000,
   phaseSlackMs: 30 * minute, // On top of an agent's budget: set-up before it, and our own runs after it.
@@ -96,11 +100,34 @@ export const limits = {
   budgetRetryMs: second, // While other runs hold the last of the day's money.
   errorPauseMs: second, // Keeps a loop that meets the same error from spinning.
   pollMs: minute, // The safety net under webhooks and file watching.
+  webhookRequestMs: 30 * second, // To receive one delivery.
   boardSaveMs: minute, // `status` reads only what has happened since.
   reviewsPollMs: 5 * minute,
   laterCommitsWatchMs: 14 * day, // How long after a pull request ends that commits still count as its aftermath.
   reviewCommentsMax: 100, // Per pull request.
+  outcomeFilesMax: 200, // Listed for one commit.
+  laterCommitsMax: 20, // Recorded in one event.
   idleGarbageMs: 10 * minute, // A worker that has had nothing to do for this long tidies its repository.
+
+  bootstrapResamples: 1000, // The ends of a 95% interval then rest on 25 resamples each.
+  bootstrapSampleMin: 10, // Resampling fewer values gives an interval that is far too narrow.
+  tablesWaitMs: 2 * second, // For another process to close the figures' file. After that they are made in memory.
+  tablesRetryMs: 50,
+  auditCycleMs: 14 * day,
+  auditPollMs: minute, // How soon `serve` takes up an audit that is due, or was left half done.
+  auditLookBackMs: 84 * day, // Six cycles: what limitations are judged on, and the "before" of a change.
+  auditMaturityMs: 7 * day, // Younger tickets are left out of a test, since their pull requests are still in review.
+  auditFollowMs: 365 * day, // A change whose effect has not shown by then is buried under other changes.
+  auditTrendCyclesMax: 12,
+  auditSampleMin: 20, // Below this a rate names no limitation, and a p90 moves no budget.
+  auditDetectCyclesMax: 6, // A proposal that would take longer to judge is for observation only.
+  auditProposalsMax: 3, // From the model. More changes at once cannot be told apart.
+  auditProseCharsMax: 1500, // One section, or one proposal.
+  auditLabelsMax: 60, // Rejections that one audit labels, newest first. A busy cycle has about 30.
+  auditRunMs: 10 * minute, // For an agent that labels, writes or scopes.
+  improveRunMs: 30 * minute, // For an agent that implements one proposal.
+  improveTriesMax: 2, // One more change, told what the gate printed.
+  improveFilesMax: 10, // One proposal's change stays small enough to review.
 
   gitLocalMs: 5 * minute, // Enough to check out a very large tree. A named pipe in a tree hangs git for ever.
   gitRemoteMs: 30 * minute, // The first fetch brings a branch's whole history.
@@ -108,6 +135,15 @@ export const limits = {
   gitKillGraceMs: 2 * second, // For git to remove its lock files.
   gitOutputMaxBytes: 256 * mebibyte, // Above GitHub's limit for one file.
   branchNameMaxBytes: 200, // A branch is a file, whose name has 255 bytes, with `.lock` and a number added.
+
+  githubRequestMs: 30 * second, // GitHub itself gives up on a query after 10 s.
+  githubPauseMs: second, // Between writes, as GitHub asks, and for a new token to reach all of its servers.
+  githubLimitWaitMs: minute, // GitHub's advice for a limit that names no end.
+  githubBodyMaxChars: 65_536,
+  githubTitleMaxChars: 256,
+  githubBatchMax: 20, // Pull requests in one query, which must end within those 10 s.
+  githubPagesMax: 200, // 10,000 open pull requests, and an end to a cursor that goes round.
+  githubCheckSummaryMaxChars: 4000, // Enough for a check's own account and its first annotations.
 
   agentGraceMs: 2 * second, // After the marker, for the agent to report its cost and leave by itself.
   agentRetriesMax: 5, // About 16 s of the CLI's own retries: a blip should not cost a half-done run.
@@ -126,7 +162,8 @@ export const limits = {
   outageBudgetMs: 2 * hour, // A service that is down for longer needs a person.
   parkedProbeMs: 5 * minute,
   diskFreeMinBytes: 1024 * mebibyte, // Room for the running tickets to finish and be recorded.
-  diskProbeMs: minute,
+  diskProbeMs: 10 * second,
+  diskHoldMs: 30 * minute, // Renewed while the disk stays full, and lifted as soon as it is not.
   bulkyArtifactTtlMs: 30 * day, // Video, traces and transcripts.
 
   ticketFileBytesMax: 256 * 1024, // Every prompt carries the ticket. Longer logs belong in an attachment.

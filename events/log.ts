@@ -20,5 +20,6 @@ export interface EventLog {
   last(actor: ActorKind, id: string): Promise<Entry | null>;
   /** The sequence of the newest entry of all. */
   end(): Promise<number>;
-  read(reading: Reading, onEntry: (entry: Entry) => void): Promise<void>;
+  /** If `onEntry` gives a promise, reading waits for it. */
+  read(reading: Reading, onEntry: (entry: Entry) => unknown): Promise<void>;
 }

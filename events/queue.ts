@@ -41,15 +41,19 @@ const deliveryOf = (message: Msg): Delivery => ({
 export async function openQueue(connection: NatsConnection): Promise<WorkQueue> {
   const client = jetstream(connection, { timeout: limits.natsRequestMs });
   const manager = await jetstreamManager(connection, { checkAPI: false, timeout: limits.natsRequestMs });
-  await ensureStream(manager, { name: stream, subjects: [subjects.work], retention: RetentionPolicy.Workqueue });
+  await persist(connection, () =>
+    ensureStream(manager, { name: stream, subjects: [subjects.work], retention: RetentionPolicy.Workqueue }),
+  );
   await Promise.all(
     lanes.map((lane) =>
-      manager.consumers.add(stream, {
-        durable_name: consumerOf(lane),
-        filter_subject: subjects.lane(lane),
-        ack_policy: AckPolicy.Explicit,
-        ack_wait: nanos(limits.leaseMs),
-      }),
+      persist(connection, () =>
+        manager.consumers.add(stream, {
+          durable_name: consumerOf(lane),
+          filter_subject: subjects.lane(lane),
+          ack_policy: AckPolicy.Explicit,
+          ack_wait: nanos(limits.leaseMs),
+        }),
+      ),
     ),
   );
 

@@ -31,10 +31,11 @@ export type BudgetEvent =
   | { type: 'metered' | 'settled'; ticket: string; step: number; usd: number };
 
 /**
- * What work can be waiting for: a service, the search for new tickets, the daily or monthly cap, disk space, the cap
+ * What work can be waiting for: a service, the polls for tickets and reviews, the daily or monthly cap, disk space, the cap
  * on open pull requests, or one app's environment.
  */
-export type HoldKey = 'agent' | 'tracker' | 'forge' | 'intake' | 'budget' | 'disk' | 'reviews' | `app:${string}`;
+export type HoldKey =
+  'agent' | 'tracker' | 'forge' | 'intake' | 'outcomes' | 'budget' | 'disk' | 'reviews' | `app:${string}`;
 
 export type BreakerEvent =
   | { type: 'tripped'; reason: string }

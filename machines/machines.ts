@@ -1,3 +1,4 @@
+import { auditorMachine } from './auditor.ts';
 import { breakerMachine } from './breaker.ts';
 import { budgetMachine } from './budget.ts';
 import { issueMachine } from './issue.ts';
@@ -13,6 +14,7 @@ export const machines = {
   breaker: breakerMachine,
   slots: slotsMachine,
   outcome: outcomeMachine,
+  auditor: auditorMachine,
 };
 
 export type Machines = typeof machines;

@@ -1,12 +1,10 @@
 import type { Sighting, Tracker } from '../../adapters/tracker/tracker.ts';
 import { type Ticket, ticketId } from '../../events/issue.ts';
 import { limits, ticketBounds } from '../../events/limits.ts';
-import { shared } from '../../machines/machines.ts';
 import type { Roster } from '../../projections/roster.ts';
 import type { Standing } from '../../projections/standing.ts';
-import { loop } from '../runtime/loop.ts';
 import { type Runtime, Unreadable } from '../runtime/runtime.ts';
-import { clip, systemTrouble } from '../runtime/trouble.ts';
+import { clip } from '../runtime/trouble.ts';
 
 export const ticketOf = (source: Ticket['source'], sighting: Sighting): Ticket => ({
   source,
@@ -37,7 +35,6 @@ export interface BridgeOptions {
   source: Ticket['source'];
   /** Whether this tracker has the ticket. One that `fix` was given as a file may lie anywhere. */
   covers(ticket: Pick<Standing, 'source' | 'location'>): boolean;
-  pollMs: number;
 }
 
 /** Tracker intake. A webhook, a file's change and a poll all say no more than "look at this ticket". */
@@ -59,26 +56,7 @@ export class Bridge {
       await admit(runtime, ticketOf(source, sighting));
   }
 
-  /** Calls `onPolled` after every poll that went through. */
-  run(roster: Roster, signal: AbortSignal, onPolled: () => void) {
-    const { runtime, pollMs } = this.#options;
-    return loop(runtime, { name: 'bridge', signal }, async () => {
-      try {
-        await this.#poll(roster, signal);
-      } catch (error) {
-        const trouble = systemTrouble(error, 'intake');
-        if (!trouble) throw error;
-        const { holds } = (await runtime.send('breaker', shared, trouble)).context;
-        return holds.intake && trouble.type !== 'tripped' ? holds.intake.until - runtime.clock.now() : pollMs;
-      }
-      if (roster.overview.breaker.holds.intake)
-        await runtime.send('breaker', shared, { type: 'recovered', keys: ['intake'] });
-      onPolled();
-      return pollMs;
-    });
-  }
-
-  async #poll(roster: Roster, signal: AbortSignal) {
+  async poll(roster: Roster, signal: AbortSignal) {
     const { runtime, tracker, source, covers } = this.#options;
     const fresh = (await tracker.search()).filter(({ id }) => !roster.known.has(ticketId({ source, id })));
     // Unfinished tickets may have left the query, and a search may lag, so both are read by id.

@@ -50,3 +50,9 @@ export function concludeError(
   const kind = error instanceof Trouble && error.detail.kind === 'permanent' ? 'permanent' : 'retryable';
   return { event: { type: 'phase.failed', kind, reason, dossier, timedOut: error instanceof Stopped || undefined } };
 }
+
+export function describeEnd(event: Conclusion['event']) {
+  if (event.type === 'phase.failed') return `Failed (${event.kind}): ${event.reason}`;
+  if (event.type === 'phase.interrupted') return `Interrupted (${event.cause}): ${event.reason}`;
+  return [event.verdict ?? 'Done', event.reason].filter(Boolean).join(': ');
+}

@@ -1,3 +1,4 @@
+import type { Logger } from 'pino';
 import type { ArtifactStore } from '../../events/artifacts.ts';
 import { Dossier } from '../../events/dossier.ts';
 import { type Caps, limits } from '../../events/limits.ts';
@@ -8,7 +9,7 @@ import { shared } from '../../machines/machines.ts';
 import { isModelPhase } from '../../machines/phases.ts';
 import { sleep } from '../runtime/clock.ts';
 import type { Actor, Runtime } from '../runtime/runtime.ts';
-import { type Conclusion, concludeError, concludeResult, Stopped } from './conclude.ts';
+import { type Conclusion, concludeError, concludeResult, describeEnd, Stopped } from './conclude.ts';
 import type { Job, Performers, StepName } from './job.ts';
 import { askPermit, type Permit } from './permit.ts';
 
@@ -105,7 +106,10 @@ export class Driver {
       return started;
     }
 
-    const { event, returned, breaker: news } = await this.#perform(name, started.context, permit, deadline);
+    const logger = runtime.logger.child({ ticket: context.ticket.key, phase: name });
+    logger.debug('Started.');
+    const { event, returned, breaker: news } = await this.#perform(name, started.context, permit, deadline, logger);
+    logger.info({ costUsd: permit.costUsd() || undefined }, describeEnd(event));
     // The breaker hears first, so that no other step starts on what has just been found dead.
     const recovered =
       event.type === 'phase.completed' ? provenBy(name, context).filter((key) => breaker.holds[key]) : [];
@@ -120,12 +124,17 @@ export class Driver {
     return runtime.send('issue', id, { type: 'parked', ...stamp, reason });
   }
 
-  async #perform(name: StepName, context: IssueContext, permit: Permit, deadline: number): Promise<Conclusion> {
+  async #perform(
+    name: StepName,
+    context: IssueContext,
+    permit: Permit,
+    deadline: number,
+    logger: Logger,
+  ): Promise<Conclusion> {
     const { runtime, artifacts, performers } = this.#bench;
     const { id, slot } = this.#claim;
     const controller = new AbortController();
     const { signal } = controller;
-    const logger = runtime.logger.child({ ticket: context.ticket.key, phase: name });
     const cancelDeadline = runtime.clock.after(deadline - runtime.clock.now(), () =>
       controller.abort(new Stopped('deadline', 'It ran past its time budget.')),
     );

@@ -1,0 +1,18 @@
+import { limits } from '../../events/limits.ts';
+import { shared } from '../../machines/machines.ts';
+import type { Runtime } from '../runtime/runtime.ts';
+
+const gibibytes = (bytes: number) => `${(bytes / 2 ** 30).toFixed(1)} GiB`;
+
+/** Holds intake while the disk is nearly full, so that running tickets have room to finish. */
+export async function checkDisk(runtime: Runtime, folder: string, freeBytes: number) {
+  const { holds } = (await runtime.load('breaker', shared)).context;
+  const now = runtime.clock.now();
+  const reason = `The disk of ${folder} has less than ${gibibytes(limits.diskFreeMinBytes)} free. New tickets wait until there is room.`;
+  if (freeBytes >= limits.diskFreeMinBytes) {
+    // Another worker's disk is for that worker to clear.
+    if (holds.disk?.reason === reason) await runtime.send('breaker', shared, { type: 'recovered', keys: ['disk'] });
+  } else if ((holds.disk?.until ?? 0) < now + 2 * limits.diskProbeMs) {
+    await runtime.send('breaker', shared, { type: 'held', key: 'disk', reason, until: now + limits.diskHoldMs });
+  }
+}

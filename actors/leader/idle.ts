@@ -1,0 +1,51 @@
+import type { Entry } from '../../events/entry.ts';
+import type { BreakerContext } from '../../machines/breaker.ts';
+import { blockerOf, isAppHold } from '../../machines/gate.ts';
+import { owesWork } from '../../machines/issue.ts';
+import type { Board } from '../../projections/board.ts';
+import { Roster } from '../../projections/roster.ts';
+import type { Standing } from '../../projections/standing.ts';
+import { Alarm } from '../runtime/clock.ts';
+import type { Runtime } from '../runtime/runtime.ts';
+
+/** A wait with a known end is not idleness. A parked environment, or too many open pull requests, needs a person. */
+export function movesByItself(ticket: Standing, breaker: BreakerContext, now: number) {
+  if (ticket.worker) return true;
+  if (!owesWork(ticket.state)) return ticket.deadline !== null && ticket.deadline <= now;
+  const blocker = blockerOf(breaker, ticket, now);
+  return !blocker || (blocker.until !== null && !isAppHold(blocker.key) && blocker.key !== 'reviews');
+}
+
+interface Watching {
+  /** Where to start from. */
+  board: Board;
+  takes(id: string): boolean;
+  signal: AbortSignal;
+  onEntry?(entry: Entry): void;
+}
+
+/** Resolves once none of the tickets can move without a person, or when `signal` aborts. */
+export async function untilIdle({ log, clock }: Runtime, { board, takes, signal, onEntry }: Watching) {
+  const roster = new Roster(board);
+  const alarm = new Alarm(clock);
+  const done = new AbortController();
+  const follow = AbortSignal.any([signal, done.signal]);
+  const isBusy = () => {
+    for (const ticket of roster.unfinished.values()) {
+      if (takes(ticket.id) && movesByItself(ticket, roster.overview.breaker, clock.now())) return true;
+    }
+    return false;
+  };
+
+  const following = log.read({ after: roster.overview.seq, follow }, (entry) => {
+    roster.apply(entry);
+    onEntry?.(entry);
+    alarm.ring();
+  });
+  const waiting = async () => {
+    while (!follow.aborted && (isBusy() || (await log.end()) > roster.overview.seq || isBusy())) {
+      await alarm.sleep(Infinity, follow);
+    }
+  };
+  await Promise.all([following, waiting().finally(() => done.abort())]).finally(() => done.abort());
+}

@@ -1,0 +1,49 @@
+import type { Entry } from '../../events/entry.ts';
+import type { BreakerContext } from '../../machines/breaker.ts';
+import { isAppHold } from '../../machines/gate.ts';
+import type { IssueContext } from '../../machines/issue-context.ts';
+
+export interface TeamNotice {
+  headline: string;
+  text: string;
+  links: { label: string; url: string }[];
+}
+
+const holdHeadlines: Record<string, string> = {
+  budget: 'A spending cap is reached',
+  reviews: 'The cap on open pull requests is reached',
+  disk: 'The disk is nearly full',
+};
+
+function ofBreaker(before: BreakerContext, now: BreakerContext): TeamNotice[] {
+  if (now.reason !== null && before.reason === null) {
+    const text = `${now.reason}\nNothing starts until someone runs: issue-fixer breaker reset`;
+    return [{ headline: 'The breaker has opened', text, links: [] }];
+  }
+  return Object.entries(now.holds).flatMap(([key, hold]) => {
+    const headline = isAppHold(key) ? 'An environment is parked' : holdHeadlines[key];
+    return headline && hold && !(key in before.holds) ? [{ headline, text: hold.reason, links: [] }] : [];
+  });
+}
+
+function ofTicket({ ticket, ending, publication }: IssueContext): TeamNotice[] {
+  const headlines: Record<string, string | false> = {
+    published: ending?.cause !== 'FOLLOW_UP_FAILED' && 'has a fix to review',
+    waiting: 'is waiting for a person',
+    failed: ending?.cause === 'cap.reached' && 'has reached a cap',
+  };
+  const headline = ending && headlines[ending.outcome];
+  if (!headline) return [];
+  const links = [
+    ...(publication?.pullRequest ? [{ label: 'Pull request', url: publication.pullRequest.url }] : []),
+    ...(ticket.source === 'file' ? [] : [{ label: 'Ticket', url: ticket.location }]),
+  ];
+  return [{ headline: `${ticket.key} ${headline}`, text: `${ticket.title}\n${ending.reason}`, links }];
+}
+
+/** What the team should hear of a new entry. A chat message cannot be looked up, so a crash loses one rather than repeats it. */
+export function noticesOf(entry: Entry, breakerBefore: BreakerContext): TeamNotice[] {
+  if (entry.actor === 'breaker') return ofBreaker(breakerBefore, entry.context as BreakerContext);
+  const hasJustRested = entry.actor === 'issue' && entry.data.phase === 'announce' && entry.state !== 'announce';
+  return hasJustRested ? ofTicket(entry.context as IssueContext) : [];
+}

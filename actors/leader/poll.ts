@@ -1,0 +1,39 @@
+import type { HoldKey } from '../../events/resources.ts';
+import { shared } from '../../machines/machines.ts';
+import type { Roster } from '../../projections/roster.ts';
+import { loop } from '../runtime/loop.ts';
+import type { Runtime } from '../runtime/runtime.ts';
+import { systemTrouble } from '../runtime/trouble.ts';
+import type { Duty } from './leader.ts';
+
+interface Polling {
+  /** Its outages have a budget of their own: reading may work while writing does not, and the other way round. */
+  key: HoldKey;
+  everyMs: number;
+  /** Called after every poll, unless it is about to be tried again. */
+  onPolled?(): void;
+}
+
+/** A duty that reads a service again and again, and tells the breaker of that service's trouble. */
+export const polling =
+  (runtime: Runtime, { key, everyMs, onPolled }: Polling, poll: Duty): Duty =>
+  (roster: Roster, signal: AbortSignal) =>
+    loop(runtime, { name: `${key} poll`, signal }, async () => {
+      try {
+        await poll(roster, signal);
+        if (roster.overview.breaker.holds[key])
+          await runtime.send('breaker', shared, { type: 'recovered', keys: [key] });
+      } catch (error) {
+        const trouble = signal.aborted ? null : systemTrouble(error, key);
+        if (!trouble) {
+          onPolled?.();
+          throw error;
+        }
+        runtime.logger.warn(trouble.reason);
+        const { reason, holds } = (await runtime.send('breaker', shared, trouble)).context;
+        const hold = holds[key];
+        if (hold && reason === null) return hold.until - runtime.clock.now();
+      }
+      onPolled?.();
+      return everyMs;
+    });

@@ -1,0 +1,34 @@
+import { Trouble } from '../../adapters/errors.ts';
+import { attemptId } from '../../machines/issue-context.ts';
+import { shared } from '../../machines/machines.ts';
+import type { Job } from '../worker/job.ts';
+import { type Kit, known, type Phase } from './kit.ts';
+import { commitMarker } from './marker.ts';
+
+/** After a failed attempt. No tree needs rolling back, since no program ever writes a slot's own. */
+export async function rollback({ runtime, forge }: Pick<Kit, 'runtime' | 'forge'>, job: Job) {
+  const { id, context, signal } = job;
+  const { branch, bounds } = context;
+  const { reason } = known(context.ending, 'failure');
+  await runtime.send('breaker', shared, { type: 'attempt.failed', ticket: id, attempt: attemptId(context), reason });
+  if (branch) await job.write(() => forge.withdraw(branch, commitMarker(job), signal));
+  const { attempts } = (await runtime.load('ledger', id)).context.used;
+  return attempts.length >= bounds.attemptsMax ? { verdict: 'SPENT' } : {};
+}
+
+/** Before a follow-up round: files what reviewers asked for, and takes the branch as people have left it. */
+export const reopen: Phase = async ({ forge }, { context, dossier, signal }) => {
+  const publication = known(context.publication, 'pull request');
+  const head = await forge.fetch(publication.branch, signal);
+  if (!head) throw new Trouble({ kind: 'permanent' }, `The branch ${publication.branch} has been deleted.`);
+  dossier.remove('feedback');
+  await dossier.merge(known(context.changeRequest, 'request for changes').dossier);
+  return { found: { publication: { ...publication, head } } };
+};
+
+/** Files a person's recording of the bug. */
+export const demonstrate: Phase = async (_, { context, dossier }) => {
+  dossier.remove('demonstrate');
+  await dossier.merge(known(context.demonstration, 'demonstration').dossier);
+  return { found: { recordings: true } };
+};

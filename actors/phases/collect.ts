@@ -1,0 +1,65 @@
+import { linksIn } from '../../adapters/tracker/links.ts';
+import { jsonFile } from '../../events/files.ts';
+import { ticketOf } from '../leader/bridge.ts';
+import type { Job } from '../worker/job.ts';
+import type { Kit } from './kit.ts';
+import { archiveRound } from './rounds.ts';
+
+export const isPicture = (path: string) => /\.(png|jpe?g|webp)$/i.test(path);
+export const isRecording = (path: string) => /\.(mov|mp4|m4v|webm|gif)$/i.test(path);
+
+export interface Collected {
+  links: string[];
+  /** What an operator has answered, oldest first. */
+  answers: string[];
+  attachments: string[];
+  skipped: string[];
+}
+
+const lasting = ['answers', 'asked', 'demonstrate', 'rounds'];
+
+export async function collect(kit: Pick<Kit, 'deskOf' | 'board'>, job: Job) {
+  const { context, dossier, signal } = job;
+  const desk = kit.deskOf(context.ticket);
+  const report = await desk.read(context.ticket.id, signal);
+  await job.write(() => desk.mark(context.ticket.id, 'working', signal));
+
+  await archiveRound(job, 'The ticket started over.');
+  const folders = new Set(dossier.paths().map((path) => path.slice(0, path.indexOf('/'))));
+  for (const folder of folders) if (!lasting.includes(folder)) dossier.remove(folder);
+  if (context.answer !== null) {
+    await dossier.add('answers', { [`${dossier.paths('answers').length + 1}.md`]: Buffer.from(context.answer) });
+  }
+  const answers = Object.values(await dossier.files(dossier.paths('answers'))).map(String);
+
+  const { sighting, text, links, attachments, skipped } = report;
+  const sections = [
+    text.trimEnd(),
+    ...answers.map((answer) => `## An answer to our question\n\n${answer}`),
+    ...(skipped.length > 0 ? [`## Could not be read\n\n${skipped.map((line) => `- ${line}`).join('\n')}`] : []),
+  ];
+  const collected: Collected = {
+    links: [...links, ...answers.flatMap(linksIn)],
+    answers,
+    attachments: Object.keys(attachments),
+    skipped,
+  };
+  await dossier.add('collect', {
+    'ticket.md': Buffer.from(`${sections.join('\n\n')}\n`),
+    'result.json': jsonFile(collected),
+  });
+  await dossier.add('collect/attachments', attachments);
+
+  const media = [...collected.attachments, ...dossier.paths('demonstrate')];
+  return {
+    reason: skipped.length > 0 ? `Skipped: ${skipped.join(' ')}` : undefined,
+    found: {
+      // Who has the ticket is left as it was known, so that the next look notices a person taking it.
+      ticket: { ...ticketOf(context.ticket.source, sighting), assignee: context.ticket.assignee },
+      pictures: media.some(isPicture),
+      recordings: media.some(isRecording),
+      history:
+        context.ticket.source !== 'file' || dossier.paths('rounds').length > 0 || (await kit.board()).rows.size > 1,
+    },
+  };
+}

@@ -1,0 +1,68 @@
+import { jsonFile } from '../../events/files.ts';
+import { candidateOf } from './candidate.ts';
+import { consult } from './consult.ts';
+import type { Phase } from './kit.ts';
+import { archiveRound } from './rounds.ts';
+import { requireHealthyBase, stageOf, unlessParked } from './stage.ts';
+
+// The model phases that change nothing: each gives a judgement, or a file for code to judge.
+
+export const watch: Phase = async (kit, job) => ({ reason: (await consult(kit, job, 'watch')).result.observed });
+
+export const triage: Phase = async (kit, job) => {
+  const { verdict, reason, question, duplicateOf } = (await consult(kit, job, 'triage')).result;
+  if (verdict === 'NEEDS_INFO') return { verdict, reason: question || reason };
+  const original =
+    verdict === 'DUPLICATE' && duplicateOf && !reason.includes(duplicateOf) ? ` See ${duplicateOf}.` : '';
+  return { verdict, reason: reason + original };
+};
+
+export const reproduce: Phase = async (kit, job) => {
+  const { result, stage } = await consult(kit, job, 'reproduce', {
+    requiredFiles: ({ verdict }) => (verdict === 'REPRODUCED' ? ['repro.spec.ts'] : []),
+  });
+  for (const stale of ['confirm', 'compare']) job.dossier.remove(stale);
+  return unlessParked(kit, job, stage, result);
+};
+
+export const compare: Phase = async (kit, job) => {
+  const { verdict, reason } = (await consult(kit, job, 'compare')).result;
+  return { verdict, reason };
+};
+
+export const analyze: Phase = async (kit, job) => {
+  await archiveRound(job, job.context.feedback ?? 'It was published, and reviewers have asked for more.');
+  const { verdict, cause } = (await consult(kit, job, 'analyze')).result;
+  return { verdict, reason: cause };
+};
+
+export const plan: Phase = async (kit, job) => ({
+  reason: (await consult(kit, job, 'plan')).result.alternatives[0]?.approach,
+});
+
+export const critique: Phase = async (kit, job) => {
+  const { verdict, reason } = (await consult(kit, job, 'critique')).result;
+  return { verdict, reason };
+};
+
+export const challenge: Phase = async (kit, job) => {
+  await stageOf(kit, job);
+  const candidate = await candidateOf(kit, job);
+  const { files, stage } = await consult(kit, job, 'challenge', { commit: candidate, specsRunOn: { candidate } });
+  const { verdict, reason, specs, files: reports } = await kit.prover.challenge({ ...stage, candidate, specs: files });
+  if (verdict === 'BLOCKED') await requireHealthyBase(kit, job, stage);
+  await job.dossier.add('challenge', { ...reports, 'runs.json': jsonFile(specs) });
+  const regressions = specs.filter(({ outcome }) => outcome === 'regressed').map(({ name }) => name);
+  return { verdict, reason, found: { regressions } };
+};
+
+export const review: Phase = async (kit, job) => {
+  await stageOf(kit, job);
+  const { result } = await consult(kit, job, 'review', { commit: await candidateOf(kit, job) });
+  const regressions = job.context.regressions.filter((name) => !result.intendedChanges?.includes(name));
+  if (result.verdict === 'REVISE' || regressions.length === 0) {
+    return { verdict: result.verdict, reason: result.reason, found: { regressions } };
+  }
+  const reason = `The fix breaks what worked on the base: ${regressions.join(', ')} passed every run there and failed every run with the fix.`;
+  return { verdict: 'REGRESSION', reason, found: { regressions } };
+};

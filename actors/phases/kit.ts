@@ -1,0 +1,40 @@
+import type { Forge } from '../../adapters/forge/forge.ts';
+import type { Repository } from '../../adapters/git/repository.ts';
+import type { Sandbox } from '../../adapters/sandbox/sandbox.ts';
+import type { Tracker } from '../../adapters/tracker/tracker.ts';
+import type { Slot } from '../../adapters/workspace/slot.ts';
+import type { ArtifactStore } from '../../events/artifacts.ts';
+import type { Ticket } from '../../events/issue.ts';
+import type { Board } from '../../projections/board.ts';
+import type { AgentRunner } from '../agent/runner.ts';
+import type { Prover } from '../proof/prover.ts';
+import type { Runtime } from '../runtime/runtime.ts';
+import type { Settings } from '../settings.ts';
+import type { Job, Performer } from '../worker/job.ts';
+
+export type TicketDesk = Pick<Tracker, 'look' | 'read' | 'mark' | 'comment'>;
+
+/** Everything that phases work with. */
+export interface Kit {
+  runtime: Runtime;
+  artifacts: ArtifactStore;
+  settings: Settings;
+  deskOf(ticket: Ticket): TicketDesk;
+  forge: Forge;
+  repository: Repository;
+  sandbox: Sandbox;
+  slot(index: number): Slot;
+  prover: Prover;
+  agent: AgentRunner;
+  board(): Promise<Board>;
+  /** Puts a ticket's evidence where people on this machine can open it. */
+  showEvidence(job: Pick<Job, 'context' | 'dossier'>): Promise<unknown>;
+}
+
+export type Phase = (kit: Kit, job: Job) => ReturnType<Performer>;
+
+/** What the machine's routing guarantees to be there by now. */
+export function known<Value>(value: Value | null | undefined, what: string): Value {
+  if (value === null || value === undefined) throw new Error(`The ticket has no ${what} yet.`);
+  return value;
+}

@@ -1,0 +1,48 @@
+import { withoutSecrets } from '../../adapters/agent/secrets.ts';
+import type { Job, Performers, StepName } from '../worker/job.ts';
+import { announce } from './announce.ts';
+import { demonstrate, reopen, rollback } from './bookkeeping.ts';
+import { collect } from './collect.ts';
+import { commit } from './commit.ts';
+import { fix } from './fix.ts';
+import { history } from './history.ts';
+import * as judgements from './judgements.ts';
+import { keyframes } from './keyframes.ts';
+import type { Kit, Phase } from './kit.ts';
+import { check, confirm, prepare, validate } from './proving.ts';
+import { publish } from './publish.ts';
+import { target } from './target.ts';
+
+const phases: Record<StepName, Phase> = {
+  ...judgements,
+  collect,
+  target,
+  history,
+  keyframes,
+  prepare,
+  demonstrate,
+  confirm,
+  fix,
+  check,
+  validate,
+  commit,
+  publish,
+  announce,
+  rollback,
+  reopen,
+};
+
+/** Reasons quote what programs printed, and go on into the log, comments and Slack. */
+const performer = (kit: Kit, phase: Phase) => async (job: Job) => {
+  const scrub = (text: string) => withoutSecrets(text, kit.settings.secrets);
+  try {
+    const { verdict, reason, found } = await phase(kit, job);
+    return { verdict, reason: reason && scrub(reason), found };
+  } catch (error) {
+    if (error instanceof Error && !job.signal.aborted) error.message = scrub(error.message);
+    throw error;
+  }
+};
+
+export const performersWith = (kit: Kit) =>
+  Object.fromEntries(Object.entries(phases).map(([name, phase]) => [name, performer(kit, phase)])) as Performers;

@@ -1,0 +1,97 @@
+import { posix } from 'node:path';
+import { branchName } from '../../adapters/forge/branch-name.ts';
+import { markerTrailer, type OpenPullRequest } from '../../adapters/forge/forge.ts';
+import { phrase } from '../../adapters/github/markdown.ts';
+import { limits } from '../../events/limits.ts';
+import { Held } from '../runtime/trouble.ts';
+import type { Job } from '../worker/job.ts';
+import { caseOf } from '../writing/case.ts';
+import { describeFix } from '../writing/description.ts';
+import { namesFor } from '../writing/names.ts';
+import { candidateOf, foundationOf } from './candidate.ts';
+import { type Kit, known, type Phase } from './kit.ts';
+import { commitMarker } from './marker.ts';
+import { frozenSpec } from './proving.ts';
+import { baseBranchOf, stageOf } from './stage.ts';
+
+const templatePath = /^(\.github\/|docs\/)?pull_request_template\.md$/i;
+
+function requireRoom({ settings, runtime }: Kit, open: OpenPullRequest[]) {
+  const most = settings.rules.maxOpenPullRequests ?? Infinity;
+  if (open.filter(({ ours }) => ours).length < most) return;
+  const reason = `${most} of our pull requests are open (rules.maxOpenPullRequests). Merge or close one.`;
+  throw new Held('reviews', runtime.clock.now() + limits.reviewsPollMs, reason);
+}
+
+/** The proven tree, plus the spec where the repository keeps specs. It never replaces a file of the base. */
+async function treeToPush({ repository, settings }: Kit, job: Job, baseFiles: string[]) {
+  const tree = known(job.context.proof, 'proof').tree;
+  if (!settings.rules.specs || job.context.spec === null) return { tree, specPath: null };
+  const stem = posix.join(settings.rules.specs, branchName(job.context.ticket.key).replaceAll('/', '-'));
+  let specPath = `${stem}.spec.ts`;
+  for (let number = 2; baseFiles.includes(specPath); number++) specPath = `${stem}-${number}.spec.ts`;
+  // In a follow-up the spec is already there, and people may have edited it.
+  if (job.context.publication) return { tree, specPath };
+  return { tree: await repository.addFile(tree, specPath, await frozenSpec(job)), specPath };
+}
+
+export const publish: Phase = async (kit, job) => {
+  const { repository, forge, settings, runtime } = kit;
+  const { context, dossier, signal, id } = job;
+  const { app, base } = await stageOf(kit, job);
+  const branch = known(context.branch, 'branch');
+  const others = (await forge.openPullRequests(signal)).filter((open) => open.branch !== branch);
+  if (!context.publication) requireRoom(kit, others);
+
+  const [candidate, parent, baseFiles] = await Promise.all([
+    candidateOf(kit, job),
+    foundationOf(kit, job),
+    repository.listFiles(base),
+  ]);
+  const { tree, specPath } = await treeToPush(kit, job, baseFiles);
+  const [marker, names] = [commitMarker(job), await namesFor(settings.rules, job)];
+  const message = `${names.commit}\n\n${markerTrailer(marker)}\n`;
+  const commit = await repository.commit({
+    tree,
+    parent,
+    message,
+    author: { ...settings.rules.author, at: runtime.clock.now() },
+  });
+
+  const changes = await repository.changes(base, candidate);
+  const files = changes.map(({ path }) => path);
+  const template = baseFiles.find((path) => templatePath.test(path));
+  const facts = await caseOf(job);
+  const details = {
+    changes,
+    specPath,
+    app,
+    overlapping: others.filter((open) => open.files.some((path) => files.includes(path))),
+    template: template ? String(await repository.readFile(base, template)) : null,
+    spent: (await runtime.load('ledger', id)).context.total,
+  };
+  const draft = settings.rules.draft || !facts.runs || facts.runs.inventsAnswers;
+  const baseBranch = await baseBranchOf(kit, app);
+  const onto = context.publication ? parent : null;
+  const proposal = { marker, branch, baseBranch, commit, onto, title: names.title, draft };
+  const description = describeFix(facts, { ...details, pictures: 'elsewhere' });
+  const { head, pullRequest } = await job.write(() => forge.publish({ ...proposal, description }, signal));
+
+  const local = `# ${phrase(names.title)}\n\n${describeFix(facts, { ...details, pictures: 'beside' })}`;
+  await dossier.replace('publish', { 'description.md': Buffer.from(local) });
+  if (pullRequest) {
+    await runtime.send('outcome', pullRequest.id, {
+      type: 'pushed',
+      ticket: id,
+      url: pullRequest.url,
+      baseBranch,
+      base,
+      head,
+      files,
+    });
+  }
+  const how = facts.runs ? 'proven in a browser' : 'confirmed by a person';
+  const shadow = settings.shadow ? ' Shadow mode: nothing was written outside.' : '';
+  const reason = `The fix is ${how}, and is ${pullRequest ? `in ${pullRequest.url}` : `on the branch ${branch}`}.${shadow}`;
+  return { reason, found: { publication: { branch, head, pullRequest, draft } } };
+};

@@ -1,0 +1,34 @@
+import { open } from 'node:fs/promises';
+import { messageOf, UsageError } from '../../adapters/errors.ts';
+import { entriesOf } from '../../events/export.ts';
+import { Replay } from '../../projections/replay.ts';
+import { noUrls, statusJson } from '../../projections/status.ts';
+import { describeBoard } from '../board-view.ts';
+import { exit } from '../exit.ts';
+import { print, printable } from '../terminal.ts';
+
+export async function replay(path: string, { until = Infinity, json }: { until?: number; json?: boolean }) {
+  const folded = new Replay();
+  let at = 0;
+  try {
+    for await (const entry of entriesOf((await open(path)).readLines())) {
+      if (entry.seq > until) break;
+      folded.apply(entry);
+      at = Date.parse(entry.at);
+    }
+  } catch (error) {
+    throw new UsageError(`Cannot replay ${path}: ${messageOf(error)}.`);
+  }
+
+  const { board, divergence } = folded;
+  const moment = at
+    ? `As of event ${board.overview.seq}, at ${new Date(at).toISOString()}:`
+    : 'Before the first event:';
+  await print(json ? statusJson(board, noUrls) : `${moment}\n\n${describeBoard(board, null, at)}`);
+  if (!divergence) return exit.done;
+  const { seq, type, actor, id } = divergence.entry;
+  process.stderr.write(
+    `${printable(`Replay diverges at event ${seq}, "${type}" of the ${actor} ${id}: ${divergence.difference}.`)}\n`,
+  );
+  return exit.notDone;
+}

@@ -1,0 +1,39 @@
+import { findTicket } from '../../actors/operator.ts';
+import { openArtifacts } from '../../events/artifacts.ts';
+import type { Entry } from '../../events/entry.ts';
+import { dollars } from '../../machines/ledger.ts';
+import { type Moment, timelineOf } from '../../projections/timeline.ts';
+import { accountOf, describeAccount } from '../account.ts';
+import { exit } from '../exit.ts';
+import type { GlobalOptions } from '../project.ts';
+import { inProject } from '../store.ts';
+import { duration, oneLine, painter, print } from '../terminal.ts';
+
+function describeTimeline(moments: Moment[]) {
+  const paint = painter(process.stdout);
+  const lines = moments.map(({ at, what, result, reason, durationMs, costUsd }) => {
+    const time = new Date(at).toLocaleString('sv').slice(5);
+    const figures = `${(durationMs === null ? '' : duration(durationMs)).padStart(7)} ${(costUsd === null ? '' : dollars(costUsd)).padStart(6)}`;
+    const said = oneLine(
+      [result, reason].filter(Boolean).join(' '),
+      Math.max((process.stdout.columns || 200) - 49, 30),
+    );
+    return `  ${paint('dim', time)}  ${what.padEnd(12)} ${figures}  ${said}`.trimEnd();
+  });
+  return lines.join('\n');
+}
+
+export const show = (key: string, options: GlobalOptions) =>
+  inProject(options, async (store) => {
+    const [board, artifacts] = await Promise.all([store.board(), openArtifacts(store.nats.connection)]);
+    const row = findTicket(board, key);
+    const entries: Entry[] = [];
+    await store.log.read({ of: { actor: 'issue', id: row.id } }, (entry) => entries.push(entry));
+    const [account, timeline] = [await accountOf(store, artifacts, board, row), timelineOf(entries)];
+    await print(
+      options.json
+        ? JSON.stringify({ ...account, timeline })
+        : `${describeAccount(account)}\n\n${describeTimeline(timeline)}`,
+    );
+    return exit.done;
+  });

@@ -1,0 +1,24 @@
+import type { Level } from 'pino';
+import { systemClock } from '../actors/runtime/clock.ts';
+import { Runtime } from '../actors/runtime/runtime.ts';
+import { loadConfig } from './config.ts';
+import type { Equipment } from './kit.ts';
+import { openLogger } from './logger.ts';
+import { openIntake } from './outside.ts';
+import type { Project } from './project.ts';
+import { secretsOf } from './secrets.ts';
+import { withStore } from './store.ts';
+
+/** The configuration, the log and the tracker: what every command that does work starts from. */
+export async function withEquipment<Result>(
+  project: Project,
+  logging: { level: Level; forPeople?: boolean },
+  use: (equipment: Equipment) => Promise<Result>,
+) {
+  const config = await loadConfig(project.configPath);
+  return withStore(project, async (store) => {
+    const logger = openLogger(logging.level, secretsOf(project.root, config, store.nats.url), logging.forPeople);
+    const runtime = new Runtime(store.log, systemClock, logger);
+    return use({ store, config, runtime, intake: await openIntake(project, config, logger) });
+  });
+}

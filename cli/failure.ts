@@ -1,0 +1,16 @@
+import { withoutSecrets } from '../adapters/agent/secrets.ts';
+import { messageOf, Trouble, UsageError } from '../adapters/errors.ts';
+import { exit } from './exit.ts';
+import { secretsOf } from './secrets.ts';
+import { printable } from './terminal.ts';
+
+/** Says why a command could not go on, and gives its exit status. */
+export function reportFailure(error: unknown) {
+  const text =
+    process.env.ISSUE_FIXER_LOG === 'debug' && error instanceof Error ? String(error.stack) : messageOf(error);
+  process.stderr.write(
+    `issue-fixer: ${printable(withoutSecrets(text, secretsOf('.', undefined, process.env.NATS_URL)))}\n`,
+  );
+  const isWrongCredential = error instanceof Trouble && error.detail.kind === 'fatal';
+  return error instanceof UsageError || isWrongCredential ? exit.usage : exit.notDone;
+}

@@ -1,0 +1,118 @@
+import { join, resolve } from 'node:path';
+import { agentRunner } from '../actors/agent/runner.ts';
+import type { Kit } from '../actors/phases/kit.ts';
+import { baseBranchOf } from '../actors/phases/stage.ts';
+import { createProver } from '../actors/proof/create.ts';
+import type { Runtime } from '../actors/runtime/runtime.ts';
+import { systemTrouble } from '../actors/runtime/trouble.ts';
+import { expireEvidence, writeEvidence } from '../actors/writing/evidence.ts';
+import { openAgent } from '../adapters/agent/open.ts';
+import { findBrowser } from '../adapters/browser/browser.ts';
+import { UsageError } from '../adapters/errors.ts';
+import { openRepository } from '../adapters/git/open.ts';
+import { openSandbox } from '../adapters/sandbox/open.ts';
+import { openWorkshop } from '../adapters/workspace/open.ts';
+import { openArtifacts } from '../events/artifacts.ts';
+import { shared } from '../machines/machines.ts';
+import type { Config } from './config-schema.ts';
+import { type Intake, openForge } from './outside.ts';
+import type { Project } from './project.ts';
+import { secretsOf } from './secrets.ts';
+import { requireVariables, settingsOf } from './settings.ts';
+import type { Store } from './store.ts';
+
+export interface Equipment {
+  store: Store;
+  config: Config;
+  runtime: Runtime;
+  intake: Intake;
+}
+
+export type OpenKit = Kit & { tidy(): Promise<void>; close(): Promise<void> };
+
+/** A wrong setting stops the start. A dead credential opens the breaker, and an outage is met again by the first ticket. */
+export async function verify(runtime: Runtime, check: () => Promise<unknown>) {
+  try {
+    await check();
+  } catch (error) {
+    const trouble = systemTrouble(error);
+    if (!trouble) throw error;
+    runtime.logger.warn(trouble.reason);
+    await runtime.send('breaker', shared, trouble);
+  }
+}
+
+export const sandboxOf = ({ root, home }: Project, { sandbox }: Config) =>
+  openSandbox({
+    kind: sandbox === 'off' ? 'off' : 'bubblewrap',
+    read: sandbox === 'off' ? [] : sandbox?.read.map((path) => resolve(root, path)),
+    scratchFolder: join(home, 'scratch'),
+    hide: [home],
+  });
+
+async function requireBases({ forge, settings }: Kit) {
+  const signal = new AbortController().signal;
+  const branches = await forge.listBranches(signal);
+  for (const target of settings.targets) {
+    const base = await baseBranchOf({ forge }, target);
+    if (branches.includes(base) || (await forge.fetch(base, signal))) continue;
+    throw new UsageError(`There is no branch "${base}". Set \`base\` to one of: ${branches.slice(0, 10).join(', ')}.`);
+  }
+}
+
+/** Opens every part that phases work with. Throws `UsageError`, before any work, if one of them cannot be had. */
+export async function openKit({ store, config, runtime, intake }: Equipment, worker: string): Promise<OpenKit> {
+  const { root, home } = store;
+  const settings = settingsOf(store, config, secretsOf(root, config, store.nats.url));
+  const setup =
+    typeof config.setup === 'object'
+      ? { ...config.setup, secrets: requireVariables(config.setup.secrets, 'setup.secrets') }
+      : config.setup;
+  const [repository, artifacts, sandbox] = await Promise.all([
+    openRepository(join(home, 'repository.git')),
+    openArtifacts(store.nats.connection),
+    sandboxOf(store, config),
+  ]);
+  try {
+    const onRebuild = (slot: number, reason: string) => {
+      runtime.logger.warn(`Slot ${slot} was rebuilt: ${reason}`);
+      runtime.send('slots', worker, { type: 'rebuilt', slot, reason }).catch(() => {});
+    };
+    const [forge, agent, prover, workshop] = await Promise.all([
+      openForge(store, config, repository),
+      openAgent(config.agent, sandbox, process.env),
+      findBrowser(config.browser).then((browser) => createProver({ sandbox, browser })),
+      openWorkshop({
+        folder: join(home, 'workshop'),
+        repository,
+        sandbox,
+        setup,
+        checkout: root,
+        files: config.files,
+        onRebuild,
+      }),
+    ]);
+    const evidence = join(home, 'evidence');
+    const kit: Kit = {
+      ...{ runtime, artifacts, settings, forge, repository, sandbox, prover },
+      deskOf: intake.deskOf,
+      slot: workshop.slot,
+      agent: agentRunner(agent),
+      board: store.board,
+      showEvidence: (job) => writeEvidence(evidence, job),
+    };
+    await verify(runtime, () => forge.verify().then(() => requireBases(kit)));
+    return {
+      ...kit,
+      async tidy() {
+        await workshop.collectGarbage();
+        await repository.collectGarbage();
+        await expireEvidence(evidence, runtime.clock.now());
+      },
+      close: () => prover.close().finally(() => sandbox.close()),
+    };
+  } catch (error) {
+    await sandbox.close();
+    throw error;
+  }
+}

@@ -1,0 +1,101 @@
+#!/usr/bin/env node
+import { createRequire } from 'node:module';
+import type { Operator } from '../actors/operator.ts';
+
+// Everything else is imported by the command that needs it, so that `--help` starts as fast as Node does.
+const require = createRequire(import.meta.url);
+const { Command, InvalidArgumentError }: typeof import('commander') = require('commander');
+
+const program = new Command('issue-fixer')
+  .description('Turns bug tickets into pull requests whose fix is proven in a real browser.')
+  .version(require('issue-fixer/package.json').version)
+  .option('--config <file>', 'the configuration (default: issue-fixer.yaml in the repository)')
+  .option('--json', 'print only JSON on stdout')
+  .configureHelp({ showGlobalOptions: true })
+  .showHelpAfterError('Run `issue-fixer --help` for the commands.')
+  .exitOverride(({ exitCode }) => process.exit(exitCode === 0 ? 0 : 2))
+  .addHelpText(
+    'after',
+    `
+Examples:
+  issue-fixer init && issue-fixer doctor    Set up this repository, and try every part
+  issue-fixer fix tickets/cart-total.md     Take one ticket to its outcome
+  issue-fixer serve                         Work on tickets as they come
+  issue-fixer show cart-total               Why is it here, and what did it cost?
+
+Exit status: 0 done, 1 not all published or a check failed, 2 wrong usage or input, 3 the breaker is open.`,
+  );
+
+type Options = { config?: string; json?: boolean; untilIdle?: boolean; failed?: boolean; until?: number };
+
+function command(usage: string, description: string, run: (words: string[], options: Options) => Promise<number>) {
+  const added = program.command(usage).description(description);
+  return added.action(async () => {
+    process.exitCode = await run(added.processedArgs.flat(), added.optsWithGlobals());
+  });
+}
+
+const operate = async (options: Options, act: (operator: Operator) => Promise<string>) =>
+  (await import('./commands/operate.ts')).operate(options, act);
+
+function sequence(text: string) {
+  if (!/^\d+$/.test(text)) throw new InvalidArgumentError('It must be the "seq" of an event.');
+  return Number(text);
+}
+
+program.commandsGroup('Work:');
+command('fix <tickets...>', 'take Markdown files or tracker keys to their outcome', async (tickets, options) =>
+  (await import('./commands/fix.ts')).fix(tickets, options),
+);
+command('serve', "work on the tracker's tickets as they come", async (_, options) =>
+  (await import('./commands/serve.ts')).serve(options),
+).option('--until-idle', 'exit once nothing can move without a person');
+command('worker', 'take tickets from the NATS server in NATS_URL', async (_, options) =>
+  (await import('./commands/serve.ts')).worker(options),
+);
+
+program.commandsGroup('Look:');
+command('status', 'show the breaker and every ticket', async (_, options) =>
+  (await import('./commands/status.ts')).status(options),
+);
+command('show <key>', "show one ticket's timeline, evidence and cost", async ([key = ''], options) =>
+  (await import('./commands/show.ts')).show(key, options),
+);
+command('events [key]', "print the log, or one ticket's part of it, as JSON Lines", async ([key], options) =>
+  (await import('./commands/events.ts')).events(key, options),
+);
+command('replay <file>', 'fold an exported log, with no server and no effects', async ([file = ''], options) =>
+  (await import('./commands/replay.ts')).replay(file, options),
+).option('--until <seq>', 'stop after this event', sequence);
+
+program.commandsGroup('Operate:');
+command('retry [key]', 'start a ticket over, with fresh allowances', ([key], options) => {
+  if ((key === undefined) === !options.failed) program.error("error: give either a ticket's key or --failed");
+  return operate(options, (operator) => (key === undefined ? operator.retryFailed() : operator.retry(key)));
+}).option('--failed', 'retry every failed ticket, in its original order');
+command('cancel <key>', 'stop work on a ticket', ([key = ''], options) =>
+  operate(options, (operator) => operator.cancel(key)),
+);
+command('answer <key> <text...>', "answer a waiting ticket's question", ([key = '', ...text], options) =>
+  operate(options, (operator) => operator.answer(key, text.join(' '))),
+);
+command('pause', 'start no more phases', (_, options) => operate(options, (operator) => operator.pause()));
+command('resume', 'undo a pause, and try at once whatever is being waited for', (_, options) =>
+  operate(options, (operator) => operator.resume()),
+);
+command('drain', 'let running phases end, then stop the service and its workers', async (_, options) =>
+  (await import('./commands/operate.ts')).drain(options),
+);
+command('breaker <reset>', 'close the breaker, once its cause is gone', ([word], options) => {
+  if (word !== 'reset') program.error('error: the only breaker command is `breaker reset`');
+  return operate(options, (operator) => operator.resetBreaker());
+});
+
+// `issue-fixer events | head` is no error.
+process.stdout.on('error', (error) => process.exit(error.code === 'EPIPE' ? 0 : 1));
+
+try {
+  await program.parseAsync();
+} catch (error) {
+  process.exitCode = (await import('./failure.ts')).reportFailure(error);
+}

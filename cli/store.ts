@@ -1,0 +1,28 @@
+import { join } from 'node:path';
+import { connectLocal, connectRemote, type Nats } from '../adapters/nats-server/connect.ts';
+import { openLog } from '../events/jetstream-log.ts';
+import type { EventLog } from '../events/log.ts';
+import type { Board } from '../projections/board.ts';
+import { currentBoard } from '../projections/saved-board.ts';
+import { type GlobalOptions, openProject, type Project } from './project.ts';
+
+/** A project with its log open. */
+export interface Store extends Project {
+  nats: Nats;
+  log: EventLog;
+  board(): Promise<Board>;
+}
+
+export async function withStore<Result>(project: Project, use: (store: Store) => Promise<Result>): Promise<Result> {
+  const { NATS_URL } = process.env;
+  const nats = await (NATS_URL ? connectRemote(NATS_URL, process.env) : connectLocal(join(project.home, 'nats')));
+  try {
+    const log = await openLog(nats.connection);
+    return await use({ ...project, nats, log, board: () => currentBoard(log, join(project.home, 'board.jsonl')) });
+  } finally {
+    await nats.close();
+  }
+}
+
+export const inProject = async <Result>(options: GlobalOptions, use: (store: Store) => Promise<Result>) =>
+  withStore(await openProject(options), use);

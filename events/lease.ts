@@ -1,0 +1,37 @@
+import { Kvm } from '@nats-io/kv';
+import type { NatsConnection } from '@nats-io/transport-node';
+import { limits } from './limits.ts';
+import { isRefusal, persist } from './persist.ts';
+
+/** Picks the one process that runs the actors of which there is one. It lapses `limits.leaseMs` after a renewal. */
+export interface Lease {
+  /** Takes or renews it. False if another process has it. */
+  hold(): Promise<boolean>;
+  release(): Promise<void>;
+}
+
+const key = 'leader';
+
+/** `holder` names a state folder. Its lock admits one process, so a lease in that name is ours, or a dead one's. */
+export async function openLease(connection: NatsConnection, holder: string): Promise<Lease> {
+  const bucket = await persist(connection, () =>
+    new Kvm(connection).create('issue-fixer-leases', { ttl: limits.leaseMs, allow_direct: false }),
+  );
+
+  async function swap(value: string) {
+    const entry = await bucket.get(key);
+    if (entry && entry.length > 0 && entry.string() !== holder) return false;
+    try {
+      await bucket.put(key, value, { previousSeq: entry?.revision ?? 0 });
+      return true;
+    } catch (error) {
+      if (isRefusal(error)) return false;
+      throw error;
+    }
+  }
+
+  return {
+    hold: () => swap(holder),
+    release: async () => void (await swap('')),
+  };
+}
