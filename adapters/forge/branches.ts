@@ -3,20 +3,26 @@ import { committerName, type Description, type Remote, type Repository } from '.
 import { carriesMarker, type Proposal } from './forge.ts';
 
 /** Runs one transfer with a forge's remote, and turns a `RemoteError` into the `Trouble` that it means there. */
-export type WithRemote = <T>(transfer: (remote: Remote) => Promise<T>, signal: AbortSignal) => Promise<T>;
+export type WithRemote = <T>(
+  transfer: (remote: Remote) => Promise<T>,
+  signal: AbortSignal,
+  purpose?: 'push',
+) => Promise<T>;
 
-/** Whether a commit is as we made it, or as GitHub signed it for us. */
+/** Whether a commit's names are as we wrote them, or as GitHub did when it signed the commit for us. */
+export const hasOurNames = (commit: Pick<Description, 'authorName' | 'committerName'>) =>
+  commit.committerName === committerName ||
+  (commit.committerName.startsWith('GitHub') && commit.authorName.endsWith('[bot]'));
+
 const isUntouched = (commit: Description, marker: string) =>
-  carriesMarker(commit.message, marker) &&
-  (commit.committerName === committerName ||
-    (commit.committerName.startsWith('GitHub') && commit.authorName.endsWith('[bot]')));
+  carriesMarker(commit.message, marker) && hasOurNames(commit);
 
 /** What every forge does with branches. Each push names the head that it saw, so a person's push always wins. */
 export function remoteBranches(repository: Repository, withRemote: WithRemote) {
   const fetch = (branch: string, signal: AbortSignal) =>
     withRemote((remote) => repository.fetch(remote, branch, signal), signal);
   const push = (update: Parameters<Repository['push']>[1], signal: AbortSignal) =>
-    withRemote((remote) => repository.push(remote, update, signal), signal);
+    withRemote((remote) => repository.push(remote, update, signal), signal, 'push');
   const list = (signal: AbortSignal) => withRemote((remote) => repository.listBranches(remote, signal), signal);
 
   /** The commit by which an earlier try put this proposal on a branch, even if people have built on it since. */
@@ -55,9 +61,14 @@ export function remoteBranches(repository: Repository, withRemote: WithRemote) {
   }
 
   /** Deletes a branch whose head is our own commit with this marker, unless `isNeeded` says otherwise. */
-  async function withdraw(branch: string, marker: string, signal: AbortSignal, isNeeded: () => Promise<boolean>) {
+  async function withdraw(
+    branch: string,
+    marker: string,
+    signal: AbortSignal,
+    isNeeded: (head: string) => Promise<boolean>,
+  ) {
     const head = await fetch(branch, signal);
-    if (head === null || !isUntouched(await repository.describe(head), marker) || (await isNeeded())) return;
+    if (head === null || !isUntouched(await repository.describe(head), marker) || (await isNeeded(head))) return;
     await push({ branch, commit: null, expected: head }, signal);
   }
 

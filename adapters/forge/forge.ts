@@ -17,6 +17,8 @@ export interface Publication {
   /** The branch's head. It differs from the proposal's commit where the forge signs commits itself. */
   head: string;
   pullRequest: { id: string; url: string } | null;
+  /** What could not be done beside the pull request itself, such as a label. Each is a sentence for the operator. */
+  warnings?: string[];
 }
 
 export interface OpenPullRequest {

@@ -2,8 +2,8 @@ import { resolve } from 'node:path';
 import { Trouble, UsageError } from '../errors.ts';
 import { remoteBranches } from '../forge/branches.ts';
 import type { Forge } from '../forge/forge.ts';
-import { RemoteError, type Repository } from './repository.ts';
-import { GitError, nullOnExit, runGit } from './run.ts';
+import { type Remote, RemoteError, type Repository } from './repository.ts';
+import { GitError, runGit } from './run.ts';
 
 /** Publishes each fix as a local branch in the user's own repository. It has no pull requests. */
 export function gitForge({ checkout, repository }: { checkout: string; repository: Repository }): Forge {
@@ -11,11 +11,18 @@ export function gitForge({ checkout, repository }: { checkout: string; repositor
   // `findCheckout` has already asked the user's settings whether they trust this repository.
   const ask = (...args: string[]) => runGit(['-C', url, ...args], { settings: { 'safe.directory': '*' } });
 
-  let isPartial: boolean | undefined;
+  async function describeRemote(): Promise<Remote> {
+    const keys = (await ask('config', '--list', '--name-only')).toString().split('\n');
+    return {
+      url,
+      tipOnly: keys.some((key) => /\.(promisor|partialclone)$/.test(key)),
+      hooks: keys.flatMap((key) => key.match(/(?<=^hook\.).+(?=\.event$)/s) ?? []),
+    };
+  }
+
   const branches = remoteBranches(repository, async (transfer) => {
     try {
-      isPartial ??= !!(await ask('config', '--get-regexp', '\\.(promisor|partialclone)$').catch(nullOnExit(1)));
-      return await transfer({ url, tipOnly: isPartial });
+      return await transfer(await describeRemote());
     } catch (error) {
       throw error instanceof RemoteError || error instanceof GitError ? troubleOf(error.message) : error;
     }

@@ -5,6 +5,8 @@ export interface Remote {
   authorization?: string;
   /** The remote lacks the files of older commits, as a partial clone does. */
   tipOnly?: boolean;
+  /** The hooks that a local remote names in its settings. Newer versions of git run them unless each is turned off. */
+  hooks?: string[];
 }
 
 export interface Signature {

@@ -31,7 +31,7 @@ export const inertSettings = {
 };
 
 // Settings travel in the environment because one of them is a credential, and anyone can read a process's arguments.
-const settingsEnv = (settings: Record<string, string>) => ({
+export const settingsEnv = (settings: Record<string, string>) => ({
   GIT_CONFIG_COUNT: String(Object.keys(settings).length),
   ...Object.fromEntries(
     Object.entries(settings).flatMap(([key, value], index) => [

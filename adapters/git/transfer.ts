@@ -2,22 +2,23 @@ import { createHash } from 'node:crypto';
 import { limits } from '../../events/limits.ts';
 import type { Exclusive } from './lock.ts';
 import { type Remote, RemoteError, type Repository } from './repository.ts';
-import { type Git, GitError, inertSettings, line } from './run.ts';
+import { type Git, GitError, inertSettings, line, settingsEnv } from './run.ts';
 
 const networkVariables = /^((https?|all|no)_proxy|GIT_SSL_CA(INFO|PATH)|SSL_CERT_(FILE|DIR))$/i;
 
 // For a remote that is a folder, git starts the other side itself, and passes it none of our settings.
-const otherSide = (program: 'upload-pack' | 'receive-pack') => {
-  const settings = {
+const otherSide = (program: 'upload-pack' | 'receive-pack', { hooks = [] }: Remote) => {
+  const env = settingsEnv({
     ...inertSettings,
+    ...Object.fromEntries(hooks.map((name) => [`hook.${name}.enabled`, 'false'])),
     'safe.directory': '*',
     'core.alternateRefsCommand': 'true',
     'receive.denyCurrentBranch': 'refuse',
     'receive.denyDeleteCurrent': 'refuse',
     'receive.autoGc': 'false',
-  };
-  const flags = Object.entries(settings).map(([key, value]) => `-c '${key}=${value}'`);
-  return `--${program}=git ${flags.join(' ')} ${program}`;
+  });
+  const assignments = Object.entries(env).map(([name, value]) => `${name}='${value.replaceAll("'", "'\\''")}'`);
+  return `--${program}=${assignments.join(' ')} git ${program}`;
 };
 
 export function transfers(git: Git, exclusive: Exclusive): Pick<Repository, 'fetch' | 'listBranches' | 'push'> {
@@ -27,7 +28,9 @@ export function transfers(git: Git, exclusive: Exclusive): Pick<Repository, 'fet
     args: string[],
     signal: AbortSignal,
   ) {
-    const local = remote.url.startsWith('/') ? [otherSide(command === 'push' ? 'receive-pack' : 'upload-pack')] : [];
+    const local = remote.url.startsWith('/')
+      ? [otherSide(command === 'push' ? 'receive-pack' : 'upload-pack', remote)]
+      : [];
     try {
       return await git([command, '--quiet', ...local, ...args], {
         signal,

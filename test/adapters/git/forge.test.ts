@@ -38,8 +38,8 @@ test("publishing adds one branch, runs none of the user's hooks and changes no o
   for (const event of ['pre-receive', 'update', 'post-receive', 'post-update', 'reference-transaction']) {
     writeFileSync(user.beside(`hooks/${event}`), hook, { mode: 0o755 });
     // Newer versions of git also take hooks from settings.
-    user.git('config', `hook.on-${event}.event`, event);
-    user.git('config', `hook.on-${event}.command`, user.beside(`hooks/${event}`));
+    user.git('config', `hook.Pat's=${event}.event`, event);
+    user.git('config', `hook.Pat's=${event}.command`, user.beside(`hooks/${event}`));
   }
   const before = filesOf(user.folder);
 
