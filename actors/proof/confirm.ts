@@ -1,0 +1,70 @@
+import { createHash } from 'node:crypto';
+import type { Runner } from '../../adapters/browser/runner.ts';
+import { readSpec, type Spec } from '../../adapters/browser/spec.ts';
+import type { ProofRecord, SpecRun } from '../../events/runs.ts';
+import { disagree, judgeBase, pageErrorsOf, rowsOf, runsNeeded } from '../../machines/proof.ts';
+import { judgeRun } from '../../machines/proof-run.ts';
+import type { Confirmation, Prover, Stage } from './prover.ts';
+import { blockedBy, describeRows, describeRun, filesOf } from './report.ts';
+import { firstPace, runSeries, runsOf } from './series.ts';
+
+export const sha256 = (spec: Buffer) => createHash('sha256').update(spec).digest('hex');
+
+export const readSpecFor = ({ app }: Stage, spec: Buffer) => readSpec(spec, { signedIn: app.signIn !== undefined });
+
+export function inventedBy(spec: Pick<Spec, 'invented'>, runs: SpecRun[]) {
+  const invented = [...new Set([spec, ...runs].flatMap((each) => each.invented))];
+  return { invented, inventsAnswers: invented.length > 0 };
+}
+
+export async function confirm(runner: Runner, request: Parameters<Prover['confirm']>[0]): Promise<Confirmation> {
+  const empty: ProofRecord = {
+    specSha256: sha256(request.spec),
+    browser: '',
+    runs: [],
+    assertion: null,
+    laterAssertions: [],
+    inventsAnswers: false,
+    invented: [],
+    basePageErrors: [],
+    pace: 'together',
+  };
+  const unproven = { flaky: request.flaky, passesOnBase: false, record: empty };
+  const spec = readSpecFor(request, request.spec);
+  if ('refusal' in spec) {
+    const reason = spec.refusal;
+    return { ...unproven, verdict: 'NOT_REPRODUCED', reason, files: filesOf([`NOT_REPRODUCED: ${reason}`]) };
+  }
+
+  const isSettled = (runs: SpecRun[]) => disagree(runs) || runs.some((run) => judgeRun(run).outcome === 'invalid');
+  try {
+    const { sides, pace, flaky } = await runSeries(runner, request, {
+      spec,
+      flaky: request.flaky,
+      pace: firstPace(spec, request.flaky),
+      plan: (isFlaky) => [{ commit: request.base, count: runsNeeded(isFlaky), films: true, isSettled }],
+    });
+    const takes = sides.flat();
+    const runs = runsOf(takes);
+    const { assertions, ...finding } = judgeBase(runs, flaky);
+    const record: ProofRecord = {
+      ...empty,
+      ...inventedBy(spec, runs),
+      browser: runs[0]?.browser ?? '',
+      runs: rowsOf('base', request.base, runs),
+      assertion: assertions[0] ?? null,
+      laterAssertions: assertions.slice(1),
+      basePageErrors: pageErrorsOf(runs),
+      pace,
+    };
+    const telling = takes.find(({ run }) => judgeRun(run).outcome !== 'failed') ?? takes[0];
+    const parts = [`${finding.verdict}: ${finding.reason}`, describeRows(record.runs)];
+    const files = filesOf([...parts, ...(telling ? describeRun(telling.run) : [])], {
+      'before.png': telling?.picture,
+      'before.webm': telling?.video,
+    });
+    return { ...finding, record, files };
+  } catch (error) {
+    return { ...unproven, ...blockedBy(error) };
+  }
+}

@@ -1,0 +1,76 @@
+import type { Runner } from '../../adapters/browser/runner.ts';
+import type { Spec } from '../../adapters/browser/spec.ts';
+import type { Pace, SpecRun } from '../../events/runs.ts';
+import { disagree, paceNeeded } from '../../machines/proof.ts';
+import type { Stage } from './prover.ts';
+import { atVenue, type Take, type Venue } from './venue.ts';
+
+/** Runs of one spec on one commit. */
+export interface Series {
+  commit: string;
+  count: number;
+  /** Whether the first run is filmed. */
+  films: boolean;
+  /** Whether these runs already decide the matter, so that no more need be made. */
+  isSettled(runs: SpecRun[]): boolean;
+}
+
+export const runsOf = (takes: Take[]) => takes.map(({ run }) => run);
+
+/** Like `Promise.all`, but nothing is still running when it rejects. */
+async function all<T>(promises: Promise<T>[]) {
+  await Promise.allSettled(promises);
+  return Promise.all(promises);
+}
+
+async function perform(runner: Runner, stage: Stage, spec: Spec, series: Series, pace: Pace) {
+  const { commit, count, films, isSettled } = series;
+  const run = (venue: Venue, index: number) => venue.run(spec.code, { films: films && index === 0 });
+  if (pace === 'together') {
+    return atVenue(runner, stage, commit, (venue) =>
+      all(Array.from({ length: count }, (_, index) => run(venue, index))),
+    );
+  }
+  const takes: Take[] = [];
+  const goesOn = () => takes.length < count && !isSettled(runsOf(takes));
+  while (goesOn()) {
+    await atVenue(runner, stage, commit, async (venue) => {
+      do takes.push(await run(venue, takes.length));
+      while (goesOn() && paceNeeded(runsOf(takes), pace) !== 'afresh');
+    });
+  }
+  return takes;
+}
+
+/** The pace to start with, from the spec's text. */
+export function firstPace(spec: Spec, flaky: boolean, earlier: Pace = 'together'): Pace {
+  if (spec.writes) return 'afresh';
+  return earlier === 'together' && (flaky || spec.timed) ? 'inTurn' : earlier;
+}
+
+/**
+ * Makes the runs that `plan` asks for. They overlap if they may. If they then prove to have changed a server or to
+ * have stalled, they could have disturbed each other, and all are made again, one at a time.
+ */
+export async function runSeries(
+  runner: Runner,
+  stage: Stage,
+  { spec, pace, flaky, plan }: { spec: Spec; pace: Pace; flaky: boolean; plan(flaky: boolean): Series[] },
+): Promise<{ sides: Take[][]; pace: Pace; flaky: boolean }> {
+  const sides: Take[][] = [];
+  if (pace === 'together')
+    sides.push(...(await all(plan(flaky).map((each) => perform(runner, stage, spec, each, pace)))));
+  else for (const each of plan(flaky)) sides.push(await perform(runner, stage, spec, each, pace));
+
+  const runs = runsOf(sides.flat());
+  const needed = paceNeeded(runs, pace);
+  if (pace !== 'together' || needed === pace) return { sides, pace: needed, flaky };
+  const wrote = runs.some((run) => run.wrote.server || run.wrote.backend);
+  // Writes explain a disagreement. Where there were none, starting again must not make it easier to be lucky.
+  return runSeries(runner, stage, {
+    spec,
+    plan,
+    pace: needed,
+    flaky: flaky || (!wrote && sides.map(runsOf).some(disagree)),
+  });
+}

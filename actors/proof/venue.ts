@@ -1,0 +1,97 @@
+import { readFile } from 'node:fs/promises';
+import { compile } from '../../adapters/browser/babel.ts';
+import { type JobResult, type Session, specFileName } from '../../adapters/browser/job.ts';
+import type { Runner } from '../../adapters/browser/runner.ts';
+import { hideIn, hiderOf, passwordsIn, secretsOf } from '../../adapters/browser/secrets.ts';
+import { messageOf } from '../../adapters/errors.ts';
+import { networkOf } from '../../adapters/workspace/commands.ts';
+import { type Server, Unservable } from '../../adapters/workspace/slot.ts';
+import { limits } from '../../events/limits.ts';
+import type { SpecRun } from '../../events/runs.ts';
+import type { SignIn, Stage } from './prover.ts';
+
+/** A run and its pictures, with no secret in them. */
+export interface Take {
+  run: SpecRun;
+  picture?: Buffer;
+  video?: Buffer;
+  saved: [name: string, picture: Buffer][];
+}
+
+/** A fresh server of one commit, signed in to if the app needs it. */
+export interface Venue {
+  run(code: string, options?: { films?: boolean; trusted?: boolean }): Promise<Take>;
+  /** The end of what the server has printed. */
+  output(): string;
+}
+
+const signInSpec = `
+const { test } = require('@playwright/test');
+const script = require('./sign-in.js');
+test('sign in', ({ page, context, baseURL }) => (script.default ?? script)({ page, context, baseURL, env: process.env }));`;
+
+const reach = ({ app, signal }: Stage, { origin, endpoint }: Server) => ({
+  origin,
+  network: { ...networkOf(app), reaches: [endpoint] },
+  signal,
+});
+
+/** The password is in this one sandbox, which runs only the team's script. */
+async function signIn(runner: Runner, stage: Stage, server: Server, { script, env }: SignIn): Promise<Session> {
+  const fail = (output: string) => new Unservable(`The sign-in script ${script} failed.`, output);
+  const code = await readFile(script, 'utf8')
+    .then((source) => compile(source, 'sign-in.ts'))
+    .catch((error) => Promise.reject(fail(messageOf(error))));
+  const result = await runner.run({
+    ...reach(stage, server),
+    modules: { [specFileName]: signInSpec, 'sign-in.js': code },
+    env,
+    films: false,
+    session: { storageState: { cookies: [], origins: [] }, sessionStorage: {} },
+  });
+  if (result.run.status !== 'passed' || !result.session) {
+    throw fail(hiderOf([...Object.values(env), ...secretsOf(result)])(result.run.errors.join('\n')));
+  }
+  const stored = JSON.stringify(result.session);
+  const telling = passwordsIn(env).filter(({ length }) => length >= limits.secretCharsMin);
+  if (telling.some((password) => stored.includes(JSON.stringify(password).slice(1, -1)))) {
+    throw fail('The app keeps the password in a cookie or in storage, where a spec could read it.');
+  }
+  return result.session;
+}
+
+function toTake({ run, picture, video, saved }: JobResult): Take {
+  const decode = (base64: string) => Buffer.from(base64, 'base64');
+  return {
+    run,
+    picture: picture ? decode(picture) : undefined,
+    video: video ? decode(video) : undefined,
+    saved: saved.map(([name, each]) => [name, decode(each)]),
+  };
+}
+
+/** Throws `Unservable`. The server is gone when this returns. */
+export async function atVenue<T>(runner: Runner, stage: Stage, commit: string, use: (venue: Venue) => Promise<T>) {
+  const { slot, app, signal } = stage;
+  const server = await slot.serve(commit, app, signal);
+  try {
+    const session = app.signIn && (await signIn(runner, stage, server, app.signIn));
+    const secrets = [...passwordsIn(app.signIn?.env ?? {}), ...secretsOf({ session, credentials: [] })];
+    return await use({
+      output: () => (session ? hiderOf(secrets)(server.output()) : server.output()),
+      async run(code, { films = false, trusted } = {}) {
+        const modules = { [specFileName]: code };
+        const result = await runner.run({ ...reach(stage, server), modules, films, trusted, session });
+        if (!session) return toTake(result);
+        secrets.push(...secretsOf(result));
+        const run = hideIn(result.run, hiderOf(secrets));
+        if (run.snapshot === result.run.snapshot) return toTake({ ...result, run });
+        // Text can be hidden, but pixels cannot.
+        const notice = 'harness: the page shows a secret, so its pictures are withheld';
+        return { run: { ...run, console: [...run.console, notice] }, saved: [] };
+      },
+    });
+  } finally {
+    await server.stop();
+  }
+}

@@ -1,0 +1,44 @@
+import { realpathSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { dirname } from 'node:path';
+import which from 'which';
+import { UsageError } from '../errors.ts';
+import { isWithin } from '../sandbox/folders.ts';
+import type { Mount } from '../sandbox/sandbox.ts';
+
+/** The programs that specs need, by absolute path. */
+export interface Browser {
+  chromium: string;
+  /** Without it there is no video and no side-by-side picture. */
+  ffmpeg: string | null;
+}
+
+// The headless shell is what Playwright itself runs by default, and it starts in half the time.
+const usualNames = [
+  'chromium-headless-shell',
+  'chrome-headless-shell',
+  'chromium',
+  'chromium-browser',
+  'google-chrome-stable',
+  'google-chrome',
+];
+
+/** `setting` is a name on PATH or a path. */
+export async function findBrowser(setting?: string, path = process.env.PATH ?? ''): Promise<Browser> {
+  const find = (name: string) => which(name, { nothrow: true, path });
+  const chromium = (await Promise.all((setting ? [setting] : usualNames).map(find))).find(Boolean);
+  if (chromium) return { chromium, ffmpeg: await find('ffmpeg') };
+  throw new UsageError(
+    setting
+      ? `The browser ${setting} is not a program that can be run. Set \`browser\` to the path of Chromium or Chrome.`
+      : 'Chromium is not on PATH. Install it (on Debian: apt install chromium), or set `browser` to its path.',
+  );
+}
+
+/** A program that lies outside the system's folders needs the files beside it, unless that is the user's home. */
+export function mountsFor(program: string | null): Mount[] {
+  if (!program) return [];
+  const file = realpathSync(program);
+  if (isWithin('/usr', file)) return [];
+  return [{ hostPath: isWithin(dirname(file), homedir()) ? file : dirname(file) }];
+}

@@ -1,0 +1,115 @@
+import { realpathSync } from 'node:fs';
+import { rm } from 'node:fs/promises';
+import { createRequire } from 'node:module';
+import { delimiter, dirname } from 'node:path';
+import { limits } from '../../events/limits.ts';
+import { noObservations } from '../../events/runs.ts';
+import { packagePath } from '../package.ts';
+import { tailOf } from '../sandbox/output.ts';
+import type { Launch, Mount, Sandbox } from '../sandbox/sandbox.ts';
+import { Unservable } from '../workspace/slot.ts';
+import { type Browser, mountsFor } from './browser.ts';
+import type { Job, JobResult } from './job.ts';
+import { sideBySide } from './side-by-side.ts';
+
+export interface RunRequest extends Omit<Job, 'browser' | 'codeCache'>, Pick<Launch, 'network' | 'env'> {
+  /** The spec is our own, so its run may leave compiled code for later ones. */
+  trusted?: boolean;
+  signal: AbortSignal;
+}
+
+/** Playwright's three packages, and the folders from which they resolve under any package manager. */
+function findPlaywright() {
+  const locate = (name: string, from: string) => createRequire(from).resolve(`${name}/package.json`);
+  const test = locate('@playwright/test', import.meta.url);
+  const runner = locate('playwright', test);
+  const folders = [dirname(test), dirname(runner), dirname(locate('playwright-core', runner))];
+  return { folders, nodePath: folders.map((folder) => folder.replace(/\/(@playwright\/)?[^/]+$/, '')).join(delimiter) };
+}
+
+const unfinished = (error: string): JobResult => ({
+  run: {
+    ...noObservations(),
+    status: 'timedOut',
+    meantToFail: false,
+    tests: 1,
+    errors: [error],
+    steps: [],
+    durationMs: 0,
+  },
+  saved: [],
+  credentials: [],
+});
+
+/** Runs specs, each run in a sandbox and a browser of its own that see no checkout and keep no file. */
+export function createRunner(sandbox: Sandbox, found: Browser) {
+  const browser = { chromium: realpathSync(found.chromium), ffmpeg: found.ffmpeg && realpathSync(found.ffmpeg) };
+  const playwright = findPlaywright();
+  const installed = [packagePath('dist'), packagePath('package.json'), ...playwright.folders];
+  const mounts = [...installed.map((hostPath) => ({ hostPath })), ...Object.values(browser).flatMap(mountsFor)];
+  let cache: Mount | undefined;
+  let isCaching = false;
+
+  async function execute({ network, env, signal, trusted, ...request }: RunRequest, codeCache?: Mount) {
+    const job: Job = {
+      ...request,
+      browser,
+      codeCache: codeCache && { folder: sandbox.pathOf(codeCache), writes: codeCache.writable === true },
+    };
+    const program = await sandbox.start({
+      command: [process.execPath, packagePath('dist', 'adapters', 'browser', 'inside', 'main.js')],
+      // The spec comes compiled, and we take our own snapshot of the page.
+      env: { ...env, NODE_PATH: playwright.nodePath, PW_DISABLE_TS_ESM: '1', PLAYWRIGHT_NO_COPY_PROMPT: '1' },
+      mounts: codeCache ? [...mounts, codeCache] : mounts,
+      network,
+      stdin: JSON.stringify(job),
+      signal,
+    });
+    const complaints = tailOf(program, [program.stderr]);
+    const timer = setTimeout(program.stop, limits.specRunMs);
+    const chunks: Buffer[] = [];
+    let size = 0;
+    for await (const chunk of program.stdout) {
+      size += chunk.length;
+      if (size <= limits.specOutputBytesMax) chunks.push(chunk);
+      else void program.stop();
+    }
+    const { exitCode, output } = await complaints.result().finally(() => clearTimeout(timer));
+    signal.throwIfAborted();
+    if (size > limits.specOutputBytesMax) return unfinished('The run reported too many steps or pictures.');
+    if (exitCode === null) return unfinished(`The run was stopped after ${limits.specRunMs / 1000} seconds.`);
+    if (exitCode !== 0 || size === 0) throw new Unservable(`Playwright ended with status ${exitCode}.`, output);
+    const result: JobResult = JSON.parse(Buffer.concat(chunks).toString());
+    const launchError = result.run.errors.find((error) => /^\w*Error: browserType\.launch/.test(error));
+    if (launchError) throw new Unservable(`The browser ${found.chromium} did not start.`, launchError);
+    return result;
+  }
+
+  return {
+    sideBySide: async (pictures: [before: Buffer, after: Buffer]) =>
+      browser.ffmpeg ? sideBySide(sandbox, browser.ffmpeg, pictures) : undefined,
+
+    /** Throws `Unservable` if Playwright or the browser does not run. */
+    async run(request: RunRequest): Promise<JobResult> {
+      if (!request.trusted || cache || isCaching) return execute(request, cache);
+      isCaching = true;
+      const folder = { hostPath: await sandbox.scratch(), name: 'code-cache' };
+      try {
+        const result = await execute(request, { ...folder, writable: true });
+        if (result.run.browser) cache = folder;
+        return result;
+      } finally {
+        isCaching = false;
+        if (!cache) await rm(folder.hostPath, { recursive: true, force: true });
+      }
+    },
+
+    async close() {
+      const folder = cache?.hostPath;
+      cache = undefined;
+      if (folder) await rm(folder, { recursive: true, force: true });
+    },
+  };
+}
+
+export type Runner = ReturnType<typeof createRunner>;

@@ -1,0 +1,48 @@
+import { createProver } from '../../../actors/proof/create.ts';
+import { findBrowser } from '../../../adapters/browser/browser.ts';
+import { staticServer } from '../../support/bugs.ts';
+import { makeWorkshop, signal } from '../../support/workshop.ts';
+
+/** A real prover on a repository of `files`, which ends with the test. */
+export async function makeStage(files, app = {}, options = {}) {
+  const workshop = await makeWorkshop({ ...staticServer.files, ...files }, options);
+  const { sandbox, slot, base } = workshop;
+  const prover = createProver({ sandbox, browser: await findBrowser(options.browser) });
+  const stage = { slot, base, signal, app: { name: 'shop', serve: staticServer.serve, ...app } };
+  return {
+    ...workshop,
+    prover,
+    stage,
+    confirm: (spec, more = {}) => prover.confirm({ ...stage, spec: Buffer.from(spec), flaky: false, ...more }),
+    /** The record travels as JSON, as it does through the log. */
+    validate: async (spec, { record, flaky }, changes, more = {}) =>
+      prover.validate({
+        ...stage,
+        spec: Buffer.from(spec),
+        candidate: await workshop.commit(changes),
+        confirmation: JSON.parse(JSON.stringify(record)),
+        flaky,
+        ...more,
+      }),
+  };
+}
+
+/** A page whose total should be 90. */
+export const shop = (total: number | string, more = '') => ({
+  'index.html': `<!doctype html><h1>Cart</h1><p id="total">${total}</p><button>Pay</button><button>Empty</button>${more}`,
+});
+
+export const totalIsRight = "expect(await page.locator('#total').textContent()).toBe('90');";
+
+/** The assertions start on line 6, if `top` and `before` are one line each. */
+export const specOf = ({ top = '', before = "await page.goto('/');", expected = totalIsRight } = {}) =>
+  `import { devices, expect, test } from '@playwright/test';
+${top}
+test('the total', async ({ page, context, request }, info) => {
+  await test.step('open', async () => { ${before} });
+  await test.step('expected', async (step) => {
+    ${expected}
+  });
+});`;
+
+export const outcomesOf = ({ record }) => record.runs.map(({ side, outcome }) => `${side} ${outcome}`);
