@@ -123,6 +123,7 @@ export const limits = {
   auditDetectCyclesMax: 6, // A proposal that would take longer to judge is for observation only.
   auditProposalsMax: 3, // From the model. More changes at once cannot be told apart.
   auditProseCharsMax: 1500, // One section, or one proposal.
+  auditTitleCharsMax: 72, // A proposal's title becomes a commit's subject.
   auditLabelsMax: 60, // Rejections that one audit labels, newest first. A busy cycle has about 30.
   auditRunMs: 10 * minute, // For an agent that labels, writes or scopes.
   improveRunMs: 30 * minute, // For an agent that implements one proposal.

@@ -6,12 +6,22 @@ import { promisify } from 'node:util';
 
 const run = promisify(execFile);
 
+/** Runs a shell script on any number of paths. */
+async function forPaths(paths: string[], script: string, zeroth = 'sh') {
+  if (paths.length === 0) return;
+  const running = run('xargs', ['-0', '/bin/sh', '-c', script, zeroth]);
+  running.child.stdin?.on('error', () => {}).end(paths.join('\0'));
+  await running;
+}
+
 export const isWithin = (folder: string, path: string) => path === folder || path.startsWith(folder + sep);
 
 /** Removes what a confined program wrote, however deep it is and whatever its modes. No link is followed. */
-export async function removeTree(path: string) {
-  await run('/bin/sh', ['-c', 'rm -rf "$0" 2>/dev/null || { chmod -R u+rwX "$0"; rm -rf "$0"; }', path]);
-}
+export const removeTree = (...paths: string[]) =>
+  forPaths(
+    paths,
+    'rm -rf "$@" 2>/dev/null || { for each; do [ -L "$each" ] || chmod -R u+rwX "$each"; done; rm -rf "$@"; }',
+  );
 
 /** Copies what an overlay of `layers` would show. Each path is written once, so never through a link. */
 export async function copyLayers(layers: string[], destination: string) {
@@ -30,9 +40,6 @@ export async function copyLayers(layers: string[], destination: string) {
     if (paths.length > 1) await copyLayers(paths, join(destination, name));
     else whole.push(...paths);
   }
-  if (whole.length === 0) return;
   const sharingBlocks = process.platform === 'darwin' ? '-c' : '--reflink=auto';
-  const copying = run('xargs', ['-0', '/bin/sh', '-c', `cp -a ${sharingBlocks} "$@" "$0"`, destination]);
-  copying.child.stdin?.end(whole.join('\0'));
-  await copying;
+  await forPaths(whole, `cp -a ${sharingBlocks} "$@" "$0"`, destination);
 }

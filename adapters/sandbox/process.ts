@@ -71,7 +71,7 @@ export async function startProcess(launch: Launch, plan: Plan): Promise<Confined
   const group = -(child.pid as number);
   const [stdin, stdout, stderr, secret, lifeline, info] = child.stdio as unknown as Pipes;
   for (const input of [stdin, secret, lifeline]) input.on('error', () => {});
-  stdin.end(launch.stdin ?? '');
+  if (!launch.holdsStdin) stdin.end(launch.stdin ?? '');
   secret.end(launch.secret ?? '');
 
   // Bubblewrap outlives the first process, which outlives all the others: so its exit means that all are gone.

@@ -30,6 +30,8 @@ export interface Endpoint {
 export interface Network {
   /** Outside hosts reached through the proxy: `name` or `*.name` for ports 80 and 443, or `name:port`. */
   hosts?: string[];
+  /** Like `hosts`, for GET, HEAD and OPTIONS only. A host in both lists may be written to. */
+  readOnlyHosts?: string[];
   /** Ports of the host's own loopback, which keep their numbers inside. */
   loopback?: number[];
   /** The endpoint on whose port this program listens. */
@@ -48,6 +50,8 @@ export interface Launch {
   mounts?: Mount[];
   network?: Network;
   stdin?: string | Buffer;
+  /** Leaves stdin open and silent: many file watchers exit when it ends. */
+  holdsStdin?: boolean;
   /** Readable once on file descriptor 3, and nowhere else. */
   secret?: string;
   /** Ends the program and everything that it started. */

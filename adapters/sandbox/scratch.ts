@@ -1,7 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import { mkdir, mkdtemp, open, readdir, readlink, realpath, rm, symlink } from 'node:fs/promises';
+import { createRequire } from 'node:module';
 import { join } from 'node:path';
-import { tryLock } from 'fs-native-extensions';
 import { limits } from '../../events/limits.ts';
 import { removeTree } from './folders.ts';
 
@@ -19,6 +19,7 @@ const pointsAt = async (alias: string, folder: string) => (await readlink(alias)
 
 /** The kernel frees the lock when its holder dies, which is how leftovers are told from folders in use. */
 async function claim(root: string, name: string) {
+  const { tryLock }: { tryLock(fd: number): boolean } = createRequire(import.meta.url)('fs-native-extensions');
   const folder = join(root, name);
   const lock = await open(`${folder}.lock`, 'a');
   if (!tryLock(lock.fd)) {

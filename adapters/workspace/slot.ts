@@ -1,3 +1,4 @@
+import type { Files } from '../../events/files.ts';
 import type { Endpoint, Launch, View } from '../sandbox/sandbox.ts';
 
 export interface App {
@@ -9,6 +10,8 @@ export interface App {
   env?: Record<string, string>;
   /** Outside hosts that the app and its pages may reach. */
   hosts?: string[];
+  /** Like `hosts`, but every request that could write is refused. */
+  readOnlyHosts?: string[];
 }
 
 export interface Server {
@@ -26,6 +29,8 @@ export interface Checkout {
   readonly launch: Required<Pick<Launch, 'mounts' | 'env'>> & { view: View };
   /** Everything changed in it that git does not ignore, as a binary patch. It is untrusted. */
   patch(signal: AbortSignal): Promise<Buffer>;
+  /** The regular files that a shell pattern matches, by path. They are untrusted. Throws a retryable `Trouble`. */
+  read(pattern: string, signal: AbortSignal): Promise<Files>;
   dispose(): Promise<void>;
 }
 
@@ -34,6 +39,13 @@ export interface CommandResult {
   exitCode: number | null;
   /** The end of stdout and stderr together. */
   output: string;
+}
+
+export interface RunOptions {
+  timeoutMs: number;
+  signal: AbortSignal;
+  /** Whose variables and hosts the command gets. Without one it has no network. */
+  app?: App;
 }
 
 /** `setup` failed on a commit, or its dev server did not start. */
@@ -49,7 +61,8 @@ export class Unservable extends Error {
 
 /**
  * Where one ticket's programs run. No program ever writes a slot's own worktrees, so every checkout and server
- * starts from exactly its commit. A slot holds two commits at a time: the base, and one other.
+ * starts from exactly its commit. A slot holds two commits at a time: the base, and one other. Asking for a
+ * third ends the servers and checkouts of the one that it replaces.
  */
 export interface Slot {
   /** Names the unmodified base. Only there does `setup` get the registry's secret. */
@@ -57,8 +70,11 @@ export interface Slot {
   /** With `installed`, it has what `setup` makes. Throws `Unservable`. */
   checkout(commit: string, options: { installed: boolean; signal: AbortSignal }): Promise<Checkout>;
   /** Runs a shell command in a checkout. */
-  run(checkout: Checkout, command: string, options: { timeoutMs: number; signal: AbortSignal }): Promise<CommandResult>;
-  /** A dev server that nothing has used yet, on a checkout of its own, ready to answer. Throws `Unservable`. */
+  run(checkout: Checkout, command: string, options: RunOptions): Promise<CommandResult>;
+  /**
+   * A dev server that nothing has used yet, on a checkout of its own, ready to answer. Throws `Unservable`.
+   * `signal` ends it at any time.
+   */
   serve(commit: string, app: App, signal: AbortSignal): Promise<Server>;
   /** Ends every server and checkout. */
   reset(): Promise<void>;

@@ -1,0 +1,75 @@
+import { existsSync, renameSync, statSync } from 'node:fs';
+import { readdir, utimes } from 'node:fs/promises';
+import { join } from 'node:path';
+import pLimit from 'p-limit';
+import { limits } from '../../events/limits.ts';
+import { removeTree } from '../sandbox/folders.ts';
+import type { Sandbox } from '../sandbox/sandbox.ts';
+import { untilAborted } from './commands.ts';
+import { digestOf } from './layer-key.ts';
+import { buildLayer, partsOf, type Setup } from './setup.ts';
+import type { Tree } from './tree.ts';
+
+/** What `setup` made, shared by all slots. */
+export interface Layers {
+  /** The folder of the layer for `tree`, built if need be. Throws `Unservable`. */
+  provide(tree: Tree, base: Tree | undefined, signal: AbortSignal): Promise<string>;
+  collectGarbage(): Promise<void>;
+}
+
+/** A layer that a trusted commit did not make. */
+const candidatePrefix = 'candidate-';
+
+export function openLayers(
+  folder: string,
+  { sandbox, setup, treesInUse }: { sandbox: Sandbox; setup: Setup; treesInUse: () => Tree[] },
+): Layers {
+  const inTurn = pLimit(1);
+  const given = new WeakMap<Tree, Set<string>>();
+  // Installed packages hold native code, and the paths at which they were installed.
+  const recipe = [setup.command, setup.env, process.version, process.arch, sandbox.pathOf(partsOf(folder).tools)];
+  const isBuilt = (layer: string) => existsSync(partsOf(layer).files) && existsSync(partsOf(layer).tools.hostPath);
+  const isInUse = (layer: string) => treesInUse().some((tree) => given.get(tree)?.has(layer));
+
+  async function sweep() {
+    const unused = (await readdir(folder)).map((name) => join(folder, name)).filter((layer) => !isInUse(layer));
+    const kept = unused
+      .filter((layer) => layer.startsWith(join(folder, 'base-')) && isBuilt(layer))
+      .sort((a, b) => statSync(b).mtimeMs - statSync(a).mtimeMs)
+      .slice(0, limits.layersKeptMax);
+    // Renamed with no pause since the look at what is in use, so that nobody is given half a layer.
+    const doomed = unused
+      .filter((layer) => !kept.includes(layer))
+      .map((layer) => {
+        const trash = join(folder, `trash-${crypto.randomUUID()}`);
+        renameSync(layer, trash);
+        return trash;
+      });
+    await removeTree(...doomed);
+  }
+
+  return {
+    collectGarbage: () => inTurn(sweep),
+
+    async provide(tree, base, signal) {
+      const source = base?.installInputs === tree.installInputs ? base : tree;
+      const isBase = source === base;
+      const key = digestOf([recipe, source.installInputs, isBase || source.commit]);
+      const layer = join(folder, `${isBase ? 'base-' : candidatePrefix}${key}`);
+      given.set(tree, (given.get(tree) ?? new Set<string>()).add(layer));
+      if (!isBuilt(layer)) {
+        let building: Promise<void> | undefined;
+        const turn = inTurn(async () => {
+          signal.throwIfAborted();
+          if (isBuilt(layer)) return;
+          building = sweep().then(() => buildLayer(layer, { sandbox, setup, tree: source, isBase }, signal));
+          await building;
+        });
+        // A caller that gives up leaves the queue at once, but waits for the end of a build that is its own.
+        await untilAborted(turn, signal).finally(() => building);
+      }
+      await utimes(layer, new Date(), new Date());
+      return layer;
+    },
+  };
+}
