@@ -1,6 +1,5 @@
 import { once } from 'node:events';
-import { constants } from 'node:fs';
-import { open } from 'node:fs/promises';
+import { closeSync, constants, fstatSync, openSync } from 'node:fs';
 import { type AddressInfo, connect, createServer, type Socket } from 'node:net';
 import { join } from 'node:path';
 import { removeTree } from './folders.ts';
@@ -31,13 +30,13 @@ export function socketEndpoint(port: number, folder: string): Endpoint {
     port,
     async connect() {
       // The server can swap its socket for a link to one of the host's.
-      const handle = await open(join(folder, socketName), O_PATH | constants.O_NOFOLLOW);
+      const fd = openSync(join(folder, socketName), O_PATH | constants.O_NOFOLLOW);
       try {
-        if (!(await handle.stat()).isSocket()) throw new Error(`The server on port ${port} replaced its socket.`);
-        // Until the caller has its own listener, a reset must not be an uncaught error.
-        return await connected(connect(`/proc/self/fd/${handle.fd}`).on('error', () => {}));
+        if (!fstatSync(fd).isSocket()) throw new Error(`The server on port ${port} replaced its socket.`);
+        return await connected(connect(`/proc/self/fd/${fd}`));
       } finally {
-        await handle.close();
+        // With a pause here, the connection could close before the caller listens to it.
+        closeSync(fd);
       }
     },
     async dispose() {
