@@ -1,6 +1,7 @@
 import MarkdownIt, { type Token } from 'markdown-it';
 import { limits } from '../../events/limits.ts';
 import { linksIn } from '../tracker/links.ts';
+import { shorten } from '../tracker/text.ts';
 
 // Tickets are untrusted, and this parser stays quick on any text. In a title, `<Button>` is a word.
 const forTitles = new MarkdownIt();
@@ -31,10 +32,7 @@ export function titleOf(text: string) {
   const headings = tokens.filter((_token, index) => tokens[index - 1]?.type === 'heading_open').map(plainText);
   const lines = tokens.flatMap((token) => plainText(token).split('\n'));
   const title = [...headings, ...lines].map(oneLine).find(Boolean);
-  if (!title) return undefined;
-  const characters = [...title.normalize('NFC')];
-  const fits = characters.length <= limits.ticketTitleCharsMax;
-  return fits ? characters.join('') : `${characters.slice(0, limits.ticketTitleCharsMax - 1).join('')}…`;
+  return title && shorten(title.normalize('NFC'), limits.ticketTitleCharsMax);
 }
 
 function htmlTargets(html: string) {

@@ -1,10 +1,10 @@
 import { isUtf8 } from 'node:buffer';
-import { createHash } from 'node:crypto';
 import { readFile, stat } from 'node:fs/promises';
 import { dirname, parse, resolve } from 'node:path';
 import { limits } from '../../events/limits.ts';
 import { UsageError } from '../errors.ts';
 import { isWebLink, linksIn } from '../tracker/links.ts';
+import { digest } from '../tracker/text.ts';
 import type { Report, Sighting } from '../tracker/tracker.ts';
 import { splitFrontMatter } from './front-matter.ts';
 import { reachOf, readLinkedFiles, whyUnreadable } from './linked-files.ts';
@@ -50,7 +50,7 @@ async function load(path: string) {
     priority,
     createdAt: modifiedAt,
     standing: 'open',
-    revision: createHash('sha256').update(text).digest('hex'),
+    revision: digest(text),
     lastReply: null,
   };
   return { sighting, text, frontMatter, body };

@@ -41,7 +41,7 @@ test.each([
   ['---\nBetween rules\n---\n', 'Between rules'],
   ['# Red \u001b[31malert', 'Red [31malert'],
   ['# 장바구니 합계 오류'.normalize('NFD'), '장바구니 합계 오류'],
-  ['😀'.repeat(300), `${'😀'.repeat(254)}…`],
+  ['😀'.repeat(300), `${'😀'.repeat(127)}…`],
 ])('the title of %j is plain text', async (text, title) => {
   expect((await sight(text)).title).toBe(title);
 });

@@ -1,0 +1,42 @@
+import { UsageError } from '../errors.ts';
+import type { Mark } from '../tracker/tracker.ts';
+
+/** A status and a field are given by name or by id. */
+export type JiraMark = { status: string } | { label: string } | { field: string; value: string };
+
+export interface JiraOptions {
+  /** Where people open Jira, with its context path if it has one. */
+  url: string;
+  /** Where the API is, if not at `url`, as with a scoped token. */
+  apiUrl?: string;
+  edition?: 'cloud' | 'data-center';
+  jql: string;
+  marks?: Partial<Record<Mark, JiraMark>>;
+}
+
+export type Environment = Record<string, string | undefined>;
+
+export function baseUrl(setting: string, value: string) {
+  const url = URL.parse(value);
+  if (value.includes('@'))
+    throw new UsageError(`tracker.${setting} holds a user or a password. Remove it, and set JIRA_API_TOKEN.`);
+  const isLocal = url?.protocol === 'http:' && ['localhost', '127.0.0.1', '[::1]'].includes(url.hostname);
+  if (!url || (url.protocol !== 'https:' && !isLocal))
+    throw new UsageError(
+      `tracker.${setting} is "${value}". The token is only sent over HTTPS: write it like https://acme.atlassian.net.`,
+    );
+  return url.origin + url.pathname.replace(/\/+$/, '');
+}
+
+export function credentialsFrom(env: Environment, isCloud: boolean) {
+  const required = (name: string, what: string) => {
+    const value = env[name]?.trim();
+    if (!value) throw new UsageError(`${name} is not set. Set it to ${what}: see docs/jira.md.`);
+    return value;
+  };
+  const token = required('JIRA_API_TOKEN', isCloud ? 'an Atlassian API token' : 'a personal access token');
+  if (!isCloud) return { authentication: { oauth2: { accessToken: token } }, secrets: [token] };
+  const email = required('JIRA_EMAIL', "the address of the token's account");
+  const secrets = [Buffer.from(`${email}:${token}`).toString('base64'), token];
+  return { authentication: { basic: { email, apiToken: token } }, secrets };
+}

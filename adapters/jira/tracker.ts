@@ -1,0 +1,74 @@
+import { limits } from '../../events/limits.ts';
+import type { Sighting, Tracker } from '../tracker/tracker.ts';
+import { connect } from './client.ts';
+import { writeNotice } from './commenting.ts';
+import { isPermanent, refusedWith } from './failures.ts';
+import { findIssue, isIssueId, searchIssues, withoutOrder } from './issues.ts';
+import { applyMark } from './marking.ts';
+import { marksFrom } from './marks.ts';
+import type { Environment, JiraOptions } from './options.ts';
+import { readReport } from './report.ts';
+import type { Issue } from './shapes.ts';
+import { sight, sightingFields } from './sighting.ts';
+import { verify } from './verify.ts';
+
+/** One ticket that cannot be read must not hide the others. */
+const leaveOut = (error: unknown) => (isPermanent(error) ? undefined : Promise.reject(error));
+
+/** Throws `UsageError` if a credential is missing or an address is unfit. Makes no request until it is asked to. */
+export function jiraTracker(options: JiraOptions, env: Environment): Tracker {
+  const session = connect(options, env);
+  const jira = session();
+  const marks = marksFrom(options.marks);
+
+  async function sightAll(issues: Issue[]) {
+    const sightings: Sighting[] = [];
+    for (const issue of issues) {
+      const seen = await sight(jira, issue).catch(leaveOut);
+      if (seen) sightings.push(seen.sighting);
+    }
+    return sightings;
+  }
+
+  async function look(idOrKey: string) {
+    const issue = await findIssue(jira, idOrKey, sightingFields);
+    return issue && (await sight(jira, issue)).sighting;
+  }
+
+  return {
+    verify: () => verify(jira, options.jql, marks),
+    search: async () => sightAll(await searchIssues(jira, { jql: options.jql, fields: sightingFields })),
+    look,
+
+    async lookMany(all) {
+      const found = new Map<string, Sighting | null>();
+      const known = all.filter(isIssueId);
+      for (let start = 0; start < known.length; start += limits.jiraPageSize) {
+        const ids = known.slice(start, start + limits.jiraPageSize);
+        // One deleted id can make Jira refuse the whole query.
+        const issues = await searchIssues(jira, { jql: `id in (${ids})`, fields: sightingFields, ids }).catch(leaveOut);
+        for (const sighting of await sightAll(issues ?? [])) found.set(sighting.id, sighting);
+        for (const id of ids.filter((one) => !found.has(one))) {
+          const sighting = await look(id).catch(leaveOut);
+          if (sighting !== undefined) found.set(id, sighting);
+        }
+      }
+      return found;
+    },
+
+    async wants(id) {
+      if (!isIssueId(id)) return false;
+      const jql = `id = ${id} AND (${withoutOrder(options.jql)})`;
+      try {
+        return (await searchIssues(jira, { jql, fields: ['status'], ids: [id] })).some((issue) => issue.id === id);
+      } catch (error) {
+        if (refusedWith(error, 400) && !(await findIssue(jira, id, ['status']))) return false;
+        throw error;
+      }
+    },
+
+    read: (id, signal) => readReport(session(signal), id, marks),
+    mark: (id, mark, signal) => applyMark(session(signal), id, marks, mark),
+    comment: (id, notice, signal) => writeNotice(session(signal), id, notice),
+  };
+}
