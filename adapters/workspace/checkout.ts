@@ -3,7 +3,7 @@ import { limits } from '../../events/limits.ts';
 import { Trouble } from '../errors.ts';
 import { tailOf } from '../sandbox/output.ts';
 import type { Launch, Mount, Sandbox } from '../sandbox/sandbox.ts';
-import { minutesOf, shell, within } from './commands.ts';
+import { minutesOf, runToEnd, shell, within } from './commands.ts';
 import { patchScript } from './patch-script.ts';
 import type { Checkout } from './slot.ts';
 import { pristineGit, type Tree } from './tree.ts';
@@ -61,6 +61,14 @@ export async function openCheckout(sandbox: Sandbox, tree: Tree, underlay: Under
     patch(signal) {
       const limit = { what: 'The change', bytes: limits.checkoutPatchMaxBytes };
       return capture(sandbox, { ...launch, command: shell(patchScript) }, limit, signal);
+    },
+    async remove(pattern, signal) {
+      await runToEnd(
+        sandbox,
+        { ...launch, command: shell('IFS=; rm -f -- $1', pattern) },
+        limits.checkoutReadMs,
+        signal,
+      );
     },
     async read(pattern, signal) {
       const limit = { what: pattern, bytes: limits.checkoutReadMaxBytes };

@@ -31,6 +31,8 @@ export interface Checkout {
   patch(signal: AbortSignal): Promise<Buffer>;
   /** The regular files that a shell pattern matches, by path. They are untrusted. Throws a retryable `Trouble`. */
   read(pattern: string, signal: AbortSignal): Promise<Files>;
+  /** Removes the files that a shell pattern matches. */
+  remove(pattern: string, signal: AbortSignal): Promise<void>;
   dispose(): Promise<void>;
 }
 
