@@ -21,9 +21,17 @@ const isUntouched = (commit: Description, marker: string) =>
 export function remoteBranches(repository: Repository, withRemote: WithRemote) {
   const fetch = (branch: string, signal: AbortSignal) =>
     withRemote((remote) => repository.fetch(remote, branch, signal), signal);
-  const push = (update: Parameters<Repository['push']>[1], signal: AbortSignal) =>
-    withRemote((remote) => repository.push(remote, update, signal), signal, 'push');
   const list = (signal: AbortSignal) => withRemote((remote) => repository.listBranches(remote, signal), signal);
+
+  async function push(update: Parameters<Repository['push']>[1], signal: AbortSignal) {
+    try {
+      await withRemote((remote) => repository.push(remote, update, signal), signal, 'push');
+    } catch (error) {
+      // When a reply is lost, curl sends the push again, and the branch has then been moved by the first.
+      const hasMoved = error instanceof Trouble && error.detail.kind === 'retryable';
+      if (!hasMoved || (await fetch(update.branch, signal)) !== update.commit) throw error;
+    }
+  }
 
   /** The commit by which an earlier try put this proposal on a branch, even if people have built on it since. */
   async function findLanded(head: string, proposal: Proposal) {

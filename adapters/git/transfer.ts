@@ -6,6 +6,8 @@ import { type Git, GitError, inertSettings, line, settingsEnv } from './run.ts';
 
 const networkVariables = /^((https?|all|no)_proxy|GIT_SSL_CA(INFO|PATH)|SSL_CERT_(FILE|DIR))$/i;
 
+const isFolder = (remote: Remote) => remote.url.startsWith('/');
+
 // For a remote that is a folder, git starts the other side itself, and passes it none of our settings.
 const otherSide = (program: 'upload-pack' | 'receive-pack', { hooks = [] }: Remote) => {
   const env = settingsEnv({
@@ -28,9 +30,7 @@ export function transfers(git: Git, exclusive: Exclusive): Pick<Repository, 'fet
     args: string[],
     signal: AbortSignal,
   ) {
-    const local = remote.url.startsWith('/')
-      ? [otherSide(command === 'push' ? 'receive-pack' : 'upload-pack', remote)]
-      : [];
+    const local = isFolder(remote) ? [otherSide(command === 'push' ? 'receive-pack' : 'upload-pack', remote)] : [];
     try {
       return await git([command, '--quiet', ...local, ...args], {
         signal,
@@ -48,6 +48,14 @@ export function transfers(git: Git, exclusive: Exclusive): Pick<Repository, 'fet
     }
   }
 
+  async function listBranches(remote: Remote, signal: AbortSignal): Promise<string[]> {
+    const listing = await transfer('ls-remote', remote, ['--heads', '--', remote.url], signal);
+    const branches = listing.toString().match(/(?<=\trefs\/heads\/)[^\n]+/g);
+    // Git takes any web page, such as a proxy's, for a repository with no branches.
+    if (!branches && !isFolder(remote)) throw new RemoteError(`${remote.url} answered with no branch at all.`);
+    return [...(branches ?? [])];
+  }
+
   return {
     fetch: (remote, branch, signal) =>
       exclusive(async () => {
@@ -58,16 +66,14 @@ export function transfers(git: Git, exclusive: Exclusive): Pick<Repository, 'fet
         try {
           await transfer('fetch', remote, [...flags, depth, '--', remote.url, `+refs/heads/${branch}:${ref}`], signal);
         } catch (error) {
-          if (error instanceof RemoteError && error.message.includes("fatal: couldn't find remote ref")) return null;
+          const isMissing = error instanceof RemoteError && error.message.includes("fatal: couldn't find remote ref");
+          if (isMissing && (isFolder(remote) || !(await listBranches(remote, signal)).includes(branch))) return null;
           throw error;
         }
         return line(await git(['rev-parse', '--verify', ref]));
       }, signal),
 
-    async listBranches(remote, signal) {
-      const listing = await transfer('ls-remote', remote, ['--heads', '--', remote.url], signal);
-      return [...(listing.toString().match(/(?<=\trefs\/heads\/)[^\n]+/g) ?? [])];
-    },
+    listBranches,
 
     // A push to a URL changes nothing on our side, so one that hangs holds up no other ticket.
     async push(remote, { branch, commit, expected }, signal) {
