@@ -62,7 +62,10 @@ export const prose = (text: string) =>
     // A fence only works at the start of a line. Indented code is safe wherever it lands.
     printable(text)
       .trim()
-      .replace(/^```[\w-]*\n(.*?)\n```$/gms, (_block, code: string) => `\n${code.replace(/^/gm, '    ')}\n`),
+      .replace(
+        /^```[\w-]*\n((?:(?!```).*\n)+)```$/gm,
+        (_block, code: string) => `\n${code.replace(/^(?=.)/gm, '    ')}`,
+      ),
   );
 
 /** One line of a description: a heading, an item of a list. */

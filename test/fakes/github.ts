@@ -1,0 +1,90 @@
+import { mkdtempSync, rmSync } from 'node:fs';
+import { createServer } from 'node:http';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { buffer } from 'node:stream/consumers';
+import { makeApp } from './github/app.ts';
+import { makeFaults } from './github/faults.ts';
+import { gitRoute, makeStore } from './github/git.ts';
+import { graphqlRoute } from './github/graphql.ts';
+import { makePeople } from './github/people.ts';
+import { restRoute } from './github/rest.ts';
+
+/**
+ * GitHub on loopback, with one repository, `acme/web`, that starts as a copy of the repository in `from`. Queries run
+ * against the real GraphQL schema, and git is served by `git http-backend`.
+ *
+ * Every request has a name, by which `faults` picks it: `token`, `query`, `fetch`, `offer` (the start of a push),
+ * `push`, `rerun`, `rest` (any other REST read), or a mutation's own, such as `createPullRequest` or `addComment`.
+ */
+export async function startGitHub(from: string, options = {}) {
+  const folder = mkdtempSync(join(tmpdir(), 'issue-fixer-github-'));
+  const hub = {
+    // Each of these can be given in `options`, or changed later through `settings`.
+    enterprise: false,
+    permissions: { metadata: 'read', contents: 'write', pull_requests: 'write', checks: 'read', statuses: 'read' },
+    labels: ['bug'],
+    users: ['ann', 'bob'],
+    teams: ['acme/web-team'],
+    drafts: true,
+    archived: false,
+    pageSize: 100,
+    /** A query for more pull requests than this takes too long, and ends with a 502. */
+    batchMax: 100,
+    ...options,
+
+    store: makeStore(from, folder),
+    pullRequests: [],
+    suites: [],
+    statuses: [],
+    faults: makeFaults(),
+    requests: [],
+  };
+  const app = makeApp(hub);
+
+  function route(request) {
+    if (request.path.startsWith('/acme/web.git/')) return gitRoute(hub, app, request);
+    if (request.path === (hub.enterprise ? '/api/graphql' : '/graphql')) return graphqlRoute(hub, app, request);
+    return restRoute(hub, app, request);
+  }
+
+  const server = createServer(async (incoming, response) => {
+    const { pathname: path, searchParams: search } = new URL(incoming.url, hub.url);
+    const body = await buffer(incoming).catch(() => null);
+    if (!body) return;
+    const { name, answer } = route({ method: incoming.method, headers: incoming.headers, path, search, body });
+    hub.requests.push(name);
+    const reply = await hub.faults.meet(name, answer);
+    if (reply === 'hang') return;
+    if (reply === 'lose') return void response.destroy();
+    const type = reply.json === undefined ? {} : { 'content-type': 'application/json' };
+    response
+      .writeHead(reply.status ?? 200, { ...type, ...reply.headers })
+      .end(reply.body ?? JSON.stringify(reply.json));
+  });
+  await new Promise((resolve) => server.listen(0, '127.0.0.1', resolve));
+  hub.url = `http://127.0.0.1:${server.address().port}`;
+
+  return {
+    /** For `forge` in the configuration, beside `kind: github`. */
+    options: { repository: 'acme/web', apiUrl: hub.enterprise ? `${hub.url}/api/v3` : hub.url, gitUrl: hub.url },
+    env: app.env,
+    settings: hub,
+    /** Each has id, number, url, title, body, isDraft, state, headRefName, labels, reviewers, comments and reviews. */
+    pullRequests: hub.pullRequests,
+    /** The name of every request so far. */
+    requests: hub.requests,
+    branches: hub.store.branches,
+    /** Runs git in the server's repository. */
+    git: hub.store.git,
+    /** Every credential so far, in each form that it travels in. */
+    secrets: app.secrets,
+    faults: { ...hub.faults, revoke: app.revoke, expireTokens: app.expireTokens },
+    person: makePeople(hub),
+    async close() {
+      server.closeAllConnections();
+      await new Promise((resolve) => server.close(resolve));
+      rmSync(folder, { recursive: true, force: true, maxRetries: 5 });
+    },
+  };
+}
