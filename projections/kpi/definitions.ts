@@ -1,0 +1,49 @@
+import type { Unit } from './figure.ts';
+
+export interface Definition {
+  title: string;
+  unit: Unit;
+  method: 'count' | 'sum' | 'wilson' | 'median' | 'p90' | 'bootstrap';
+  /** Its formula in `formulas.sql`, if that has another name. */
+  source?: string;
+}
+
+const rate = (title: string): Definition => ({ title, unit: 'rate', method: 'wilson' });
+
+export const definitions = {
+  intake: { title: 'Tickets taken in', unit: 'count', method: 'count' },
+  pullRequestRate: rate('Became a proven pull request'),
+  personConfirmedRate: rate('Became a draft that a person confirmed'),
+  filteredRate: rate('Filtered out'),
+  unfixedRate: rate('Left unfixed'),
+  failedRate: rate('Failed'),
+  cancelledRate: rate('Cancelled'),
+  unfinishedRate: rate('Running or waiting'),
+  timeToPullRequestMedian: {
+    title: 'Time to pull request, median',
+    unit: 'minutes',
+    method: 'median',
+    source: 'minutesToPullRequest',
+  },
+  timeToPullRequestP90: {
+    title: 'Time to pull request, p90',
+    unit: 'minutes',
+    method: 'p90',
+    source: 'minutesToPullRequest',
+  },
+  timeoutRate: rate('Tickets with a timeout'),
+  mergeRateReviewed: rate('Merged, of those reviewed'),
+  mergeRateAll: rate('Merged, of all opened'),
+  cleanMergeRate: rate('Merged without edits'),
+  revertRate: rate('Reverted after merging'),
+  reopenRate: rate('Ticket reopened after merging'),
+  rootCauseAccuracy: rate('Root-cause accuracy, where graded'),
+  indeterminateShare: rate('Root cause indeterminate'),
+  ticketCost: { title: 'Model cost of tickets', unit: 'usd', method: 'sum', source: 'costPerTicket' },
+  auditCost: { title: 'Model cost of audits', unit: 'usd', method: 'sum' },
+  costPerTicket: { title: 'Cost per ticket', unit: 'usd', method: 'bootstrap' },
+  costPerMergedFix: { title: 'Cost per merged fix', unit: 'usd', method: 'bootstrap' },
+} satisfies Record<string, Definition>;
+
+export type FigureName = keyof typeof definitions;
+export const figureNames = Object.keys(definitions) as FigureName[];
