@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { defaultCaps } from '../events/limits.ts';
 import { resultSchemas } from '../events/results.ts';
 import { phaseNames } from '../machines/phases.ts';
+import { defaultAssumptions } from '../projections/kpi/assumptions.ts';
 
 const text = z.string().trim().min(1);
 const texts = z.array(text);
@@ -118,6 +119,31 @@ const caps = z.strictObject({
   writes: whole.default(defaultCaps.writes),
 });
 
+const span = z
+  .tuple([z.number().min(0).max(10_000), z.number().min(0).max(10_000)])
+  .refine(([low, high]) => low <= high, 'expected [low, high]');
+
+const audit = z.strictObject({
+  scheduled: z.boolean().default(true).describe('Whether `serve` runs an audit every two weeks.'),
+  assumptions: z
+    .strictObject({
+      fixHours: span.default(defaultAssumptions.fixHours).describe("A developer's time to fix one bug."),
+      reviewHours: span.default(defaultAssumptions.reviewHours).describe('The time to review one pull request.'),
+      editedCredit: z.number().min(0).max(1).default(defaultAssumptions.editedCredit).describe('How much of an edited fix counts as saved.'),
+      hourlyUsd: span.default(defaultAssumptions.hourlyUsd).describe("What a developer's hour costs."),
+    })
+    .prefault({}),
+});
+
+const improve = z.strictObject({
+  gate: text.describe('A shell command that each change must pass.'),
+  setup: text.optional().describe("Installs the gate's dependencies."),
+  paths: texts.optional().describe('Globs of what may change. By default, prompts/*.md and the prompt overrides.'),
+  checkout: text.optional().describe('The folder of the repository to improve, if it is not this one.'),
+  forge: forge.optional().describe('Where that repository is, if its pull requests go elsewhere.'),
+  base: text.optional().describe('The branch that improvements start from.'),
+});
+
 export const configSchema = z.strictObject({
   apps: z.array(app).min(1),
   setup: z
@@ -138,6 +164,8 @@ export const configSchema = z.strictObject({
   shadow: z.boolean().default(false).describe('Do all the work, and write nothing to Jira, GitHub or Slack.'),
   rules: rules.prefault({}),
   caps: caps.prefault({}),
+  audit: audit.prefault({}),
+  improve: improve.optional().describe("Turns each audit's roadmap into a draft pull request."),
   minutes: z
     .partialRecord(
       z.enum(phaseNames),

@@ -68,6 +68,20 @@ command('replay <file>', 'fold an exported log, with no server and no effects', 
   (await import('./commands/replay.ts')).replay(file, options),
 ).option('--until <seq>', 'stop after this event', sequence);
 
+program.commandsGroup('Learn:');
+command('kpi', 'show what it delivers and what it costs', async (_, options) =>
+  (await import('./commands/kpi.ts')).kpi(options),
+)
+  .option('--from <when>', 'only tickets taken in since a date, or days ago such as 30d')
+  .option('--to <when>', 'only tickets taken in before this')
+  .option('--app <name>', "only one app's tickets");
+command('audit', 'write the audit report, with a roadmap', async (_, options) =>
+  (await import('./commands/audit.ts')).audit(options),
+);
+command('improve', "turn the last audit's roadmap into a draft pull request", async (_, options) =>
+  (await import('./commands/improve.ts')).improve(options),
+);
+
 program.commandsGroup('Operate:');
 command('retry [key]', 'start a ticket over, with fresh allowances', ([key], options) => {
   if ((key === undefined) === !options.failed) program.error("error: give either a ticket's key or --failed");

@@ -1,3 +1,4 @@
+import { keepSchedule, type Schedule } from '../../actors/auditor/schedule.ts';
 import { Bridge } from '../../actors/leader/bridge.ts';
 import { untilIdle } from '../../actors/leader/idle.ts';
 import type { Duty } from '../../actors/leader/leader.ts';
@@ -61,6 +62,11 @@ function leadership({ runtime, config, intake, store }: Equipment, { kit }: Serv
       });
     },
   ];
+  if (config.audit.scheduled) {
+    const withDesk: Schedule['withDesk'] = async (use) =>
+      (await import('../audit-desk.ts')).withDesk({ store, config, runtime }, use);
+    duties.push((_, signal) => keepSchedule(runtime, { improves: !!config.improve, withDesk }, signal));
+  }
   const onStandby = () => {
     for (const resolve of resolvers) resolve();
   };

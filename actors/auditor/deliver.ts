@@ -1,0 +1,79 @@
+import { chooseBranch } from '../../adapters/forge/branch-name.ts';
+import { markerTrailer } from '../../adapters/forge/forge.ts';
+import { commitText, inlineCode, phrase, prose, title } from '../../adapters/github/markdown.ts';
+import type { AuditorContext } from '../../machines/auditor-context.ts';
+import { detectionText } from '../../projections/audit/effect.ts';
+import { improvementTitle, type Proposal, proposalTrailer, resolvesTrailer } from '../../projections/audit/proposal.ts';
+import { definitions } from '../../projections/kpi/definitions.ts';
+import { clip } from '../runtime/trouble.ts';
+import type { Performer, Task } from './desk.ts';
+import { type Change, proposalOf, roadmapOf, settingsOf } from './improve.ts';
+
+/** Audits are numbered anew in a new log, so the dossier tells them apart. */
+const markerOf = ({ published }: AuditorContext) => `audit/${published?.cycle}/${published?.dossier.slice(0, 8)}`;
+
+const changeOf = async ({ dossier }: Task, { id }: Proposal) =>
+  (await dossier.result<Change>(`changes/${id}`)) as Change;
+
+const trailersOf = ({ id, limitation }: Proposal, { resolves }: Change) => [
+  proposalTrailer(id),
+  ...(resolves && limitation ? [resolvesTrailer(limitation)] : []),
+];
+
+/** On one line after a label, so that no model's words can pass for a trailer. */
+const summaryOf = ({ summary }: Change) => `The agent's summary: ${clip(summary).replace(/\s+/g, ' ')}`;
+
+export const commit: Performer = async (desk, task) => {
+  const proposal = await proposalOf(task);
+  const change = await changeOf(task, proposal);
+  const trailers = [...trailersOf(proposal, change), markerTrailer(markerOf(task.context))].join('\n');
+  const { tree, head } = task.context.improvement;
+  return {
+    head: await (await desk.home()).repository.commit({
+      tree: String(tree),
+      parent: String(head),
+      message: `${title(proposal.title)}\n\n${commitText(summaryOf(change))}\n\n${trailers}\n`,
+      author: { ...settingsOf(desk).author, at: desk.runtime.clock.now() },
+    }),
+  };
+};
+
+async function describe(task: Task, gate: string) {
+  const { improvement, dropped } = task.context;
+  const [parts, trailers, left] = [[], [], []] as [string[], string[], string[]];
+  for (const proposal of await roadmapOf(task)) {
+    const { id, test, mode } = proposal;
+    if (!improvement.committed.includes(id)) {
+      const why = dropped[id] ?? (mode === 'observe' ? 'For observation only.' : 'For people to do.');
+      left.push(`- ${id}, ${phrase(proposal.title)}: ${phrase(why)}`);
+      continue;
+    }
+    const change = await changeOf(task, proposal);
+    const judged = test ? `To be judged on "${definitions[test.target].title}": ${detectionText(test.detection)}.` : '';
+    parts.push(`## ${id}: ${phrase(proposal.title)}`, prose(proposal.change), phrase(summaryOf(change)), judged);
+    trailers.push(...trailersOf(proposal, change));
+  }
+  return [
+    `From the roadmap of audit ${improvement.cycle}. A model wrote each change, and each passed ${inlineCode(gate)} in the sandbox. Whether they help is not known yet.`,
+    ...parts,
+    left.length > 0 ? `## Not in this pull request\n\n${left.join('\n')}` : '',
+    'If you squash, keep the title or these lines in the message. Later audits find the changes by them.',
+    `\`\`\`\n${trailers.join('\n')}\n\`\`\``,
+  ]
+    .filter(Boolean)
+    .join('\n\n');
+}
+
+/** Always a draft. Nothing in the product can merge one. */
+export const publish: Performer = async (desk, task) => {
+  const { context, signal } = task;
+  const { cycle, head, committed } = context.improvement;
+  const home = await desk.home();
+  const marker = markerOf(context);
+  const branch = await chooseBranch(home, { wanted: `issue-fixer/audit-${cycle}`, marker }, signal);
+  const description = await describe(task, settingsOf(desk).gate);
+  await task.dossier.replace('publish', { 'description.md': Buffer.from(description) });
+  const proposal = { marker, branch, baseBranch: home.baseBranch, commit: String(head), onto: null, description };
+  const landed = await home.forge.publish({ ...proposal, title: improvementTitle(committed), draft: true }, signal);
+  return { publication: { branch, head: landed.head, pullRequest: landed.pullRequest, draft: true } };
+};

@@ -1,0 +1,69 @@
+import { mkdir } from 'node:fs/promises';
+import { hostname } from 'node:os';
+import { join } from 'node:path';
+import { takeLock } from '../../adapters/lock.ts';
+import { hashOf } from '../../events/artifacts.ts';
+import { isAuditing, isImproving, needsModel } from '../../machines/auditor-context.ts';
+import type { BreakerContext } from '../../machines/breaker.ts';
+import { type Blocker, haltOf } from '../../machines/gate.ts';
+import { shared } from '../../machines/machines.ts';
+import type { Actor } from '../runtime/runtime.ts';
+import type { Desk } from './desk.ts';
+import { takeStep } from './step.ts';
+
+/** Why the auditor stopped with work still owed. Asking again later goes on from there. */
+export interface Wait {
+  key: Blocker['key'] | 'busy' | 'stopped';
+  reason: string;
+}
+
+export interface Driving {
+  by: 'person' | 'schedule';
+  signal: AbortSignal;
+  onStep?(auditor: Actor<'auditor'>): void;
+}
+
+const busy: Wait = { key: 'busy', reason: 'Another process is running an audit or an improvement.' };
+
+function blockerOf(breaker: BreakerContext, state: string, now: number): Wait | null {
+  const holds = (['agent', 'budget'] as const).flatMap((key) => {
+    const hold = breaker.holds[key];
+    return hold && hold.until > now && needsModel(state) ? [{ key, reason: hold.reason }] : [];
+  });
+  return haltOf(breaker) ?? holds[0] ?? null;
+}
+
+/** Performs what the auditor's state owes, until it owes nothing or has to wait. */
+async function finish(desk: Desk, { signal, onStep }: Driving): Promise<Wait | null> {
+  const { runtime } = desk;
+  const owner = hashOf(`${hostname()} ${desk.reportsFolder}`).slice(0, 12);
+  for (;;) {
+    const auditor = await runtime.load('auditor', shared);
+    if (!isAuditing(auditor.state) && !isImproving(auditor.state)) return null;
+    if (signal.aborted) return { key: 'stopped', reason: 'The process was asked to stop.' };
+    if (auditor.context.running) {
+      if (!(await runtime.send('auditor', shared, { type: 'claimed', owner })).taken) return busy;
+      continue;
+    }
+    const blocker = blockerOf((await runtime.load('breaker', shared)).context, auditor.state, runtime.clock.now());
+    if (blocker) return blocker;
+    onStep?.(auditor);
+    await takeStep(desk, auditor, owner, signal);
+  }
+}
+
+/** Takes an audit or an improvement to its end. One that was left half done is finished instead of begun again. */
+export async function drive(desk: Desk, job: 'audit' | 'improve', driving: Driving) {
+  const { runtime } = desk;
+  await mkdir(desk.reportsFolder, { recursive: true });
+  const lock = takeLock(join(desk.reportsFolder, '.lock'));
+  async function work() {
+    const isBegun = (job === 'audit' ? isAuditing : isImproving)((await runtime.load('auditor', shared)).state);
+    const wait = await finish(desk, driving);
+    if (wait || isBegun) return wait;
+    await runtime.send('auditor', shared, { type: `${job}.requested`, by: driving.by });
+    return finish(desk, driving);
+  }
+  const wait = lock ? await work().finally(lock.release) : busy;
+  return { ...(await runtime.load('auditor', shared)), wait };
+}

@@ -1,0 +1,143 @@
+import { z } from 'zod';
+import { Trouble } from '../../adapters/errors.ts';
+import type { Checkout, Slot } from '../../adapters/workspace/slot.ts';
+import { jsonFile } from '../../events/files.ts';
+import { limits } from '../../events/limits.ts';
+import { phases } from '../../machines/phases.ts';
+import type { Proposal } from '../../projections/audit/proposal.ts';
+import { secretIn } from '../phases/candidate-rules.ts';
+import { clip } from '../runtime/trouble.ts';
+import { builtInPrompts } from './built-in.ts';
+import { consult } from './consult.ts';
+import type { Desk, Performer, Task } from './desk.ts';
+import { headOf } from './landings.ts';
+import { judges, keepsLimits, outOfReach } from './reach.ts';
+
+const scopeSchema = z.object({
+  verdict: z.enum(['FEASIBLE', 'OUT_OF_REACH', 'ALREADY_THERE']),
+  reason: z.string().describe('Why, in one to three plain sentences.'),
+  files: z
+    .array(z.string())
+    .max(limits.improveFilesMax)
+    .describe('Every path that the change will add, edit or delete.'),
+});
+const changeSchema = z.object({
+  summary: z.string().describe('What changed, in one to three sentences.'),
+  resolves: z.boolean().describe('True only if this should remove the limitation altogether.'),
+});
+export type Change = z.infer<typeof changeSchema>;
+
+const refuse = (reason: string) => new Trouble({ kind: 'retryable' }, reason);
+
+export function settingsOf({ improve }: Desk) {
+  if (!improve) throw new Trouble({ kind: 'permanent' }, 'The configuration no longer has `improve`.');
+  return improve;
+}
+
+export const roadmapOf = async ({ dossier }: Pick<Task, 'dossier'>) =>
+  (await dossier.result<Proposal[]>('roadmap')) ?? [];
+
+export const proposalOf = async (task: Task) =>
+  (await roadmapOf(task)).find(({ id }) => id === task.context.todo[0]) as Proposal;
+
+async function inCheckout<Result>(
+  desk: Desk,
+  task: Task,
+  commit: string,
+  use: (checkout: Checkout, slot: Slot) => Promise<Result>,
+) {
+  const slot = await settingsOf(desk).slot();
+  try {
+    await slot.setBase(String(task.context.improvement.base));
+    return await use(await slot.checkout(commit, { installed: task.name !== 'scope', signal: task.signal }), slot);
+  } finally {
+    await slot.reset();
+  }
+}
+
+async function inputsFor(desk: Desk, task: Task) {
+  const { id, title, change } = await proposalOf(task);
+  const { gate, paths, configuration } = settingsOf(desk);
+  return {
+    'proposal.json': jsonFile({ id, title, change }),
+    'reach.json': jsonFile({ gate, configuration, mayChange: paths, mayNotChange: judges }),
+    ...(await builtInPrompts()),
+  };
+}
+
+export const prepare: Performer = async (desk, task) => {
+  const items = (await roadmapOf(task)).filter(({ mode }) => mode === 'implement').map(({ id }) => id);
+  return items.length > 0 ? { items, base: await headOf(await desk.home(), task.signal) } : { items };
+};
+
+export const scope: Performer = async (desk, task) => {
+  const inputs = await inputsFor(desk, task);
+  const result = await inCheckout(desk, task, String(task.context.improvement.head), ({ launch }) =>
+    consult(desk, task, 'scope', { inputs, schema: scopeSchema, workplace: launch }),
+  );
+  if (result.verdict !== 'FEASIBLE') throw new Trouble({ kind: 'permanent' }, `${result.verdict}: ${result.reason}`);
+  const barred = outOfReach(result.files, settingsOf(desk));
+  if (barred.length > 0) throw refuse(`These files may not be changed: ${barred.join(', ')}.`);
+  await task.dossier.replace('scope', { 'result.json': jsonFile(result) });
+  return {};
+};
+
+async function checkChange(desk: Desk, task: Task, tree: string, patch: Buffer) {
+  const { repository } = await desk.home();
+  const settings = settingsOf(desk);
+  const head = String(task.context.improvement.head);
+  const changes = await repository.changes(head, tree);
+  if (changes.length === 0) throw refuse('Nothing was changed.');
+
+  const scoped = (await task.dossier.result<z.infer<typeof scopeSchema>>('scope'))?.files ?? [];
+  const strays = changes.filter(
+    ({ path, status, mode }) =>
+      !scoped.includes(path) ||
+      outOfReach([path], settings).length > 0 ||
+      (status !== 'deleted' && !mode.startsWith('100')),
+  );
+  if (strays.length > 0)
+    throw refuse(`These are outside the scope, or are links: ${strays.map(({ path }) => path).join(', ')}.`);
+
+  const secret = secretIn(patch.toString(), settings.secrets);
+  if (secret) throw refuse(`The change contains ${secret}.`);
+  if (!changes.some(({ path }) => path === settings.configuration)) return;
+  const read = (from: string) => repository.readFile(from, settings.configuration);
+  if (!keepsLimits(await read(head), await read(tree), (await proposalOf(task)).budget, settings)) {
+    throw refuse(
+      `In ${settings.configuration} only \`prompts\` may change, to name files within reach, and a budget only as the proposal says.`,
+    );
+  }
+}
+
+export const implement: Performer = async (desk, task) => {
+  const head = String(task.context.improvement.head);
+  const inputs = { ...(await inputsFor(desk, task)), 'scope.json': await task.dossier.require('scope/result.json') };
+  const { result, patch } = await inCheckout(desk, task, head, async (checkout) => {
+    const job = { workplace: checkout.launch, tools: phases.fix.tools, timeoutMs: limits.improveRunMs };
+    const result = await consult(desk, task, 'implement', { inputs, schema: changeSchema, ...job });
+    return { result, patch: await checkout.patch(task.signal) };
+  });
+  const tree = await (await desk.home()).repository.apply(head, patch);
+  if (!tree) throw refuse('The change could not be applied to a clean checkout.');
+  await checkChange(desk, task, tree, patch);
+  await task.dossier.replace(`changes/${task.context.todo[0]}`, {
+    'result.json': jsonFile(result),
+    'change.patch': patch,
+  });
+  return { tree };
+};
+
+/** The gate sees a clean checkout of the change, and nothing else that the agent left behind. */
+export const test: Performer = async (desk, task) => {
+  const { gate, author } = settingsOf(desk);
+  const { head, tree } = task.context.improvement;
+  const parts = { tree: String(tree), parent: String(head), message: 'Candidate', author: { ...author, at: 0 } };
+  const candidate = await (await desk.home()).repository.commit(parts);
+  const { exitCode, output } = await inCheckout(desk, task, candidate, (checkout, slot) =>
+    slot.run(checkout, gate, { timeoutMs: limits.checkMs, signal: task.signal }),
+  );
+  if (exitCode === 0) return {};
+  const ending = exitCode === null ? 'ran out of time' : `exited with status ${exitCode}`;
+  return { refusal: clip(`The gate \`${gate}\` ${ending}.\n${output}`.trim()) };
+};

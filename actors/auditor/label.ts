@@ -1,0 +1,34 @@
+import { z } from 'zod';
+import { type RejectionCause, rejectionCauses } from '../../events/audit.ts';
+import { jsonFile } from '../../events/files.ts';
+import { limits } from '../../events/limits.ts';
+import { withTables } from '../../projections/kpi/tables.ts';
+import { clip } from '../runtime/trouble.ts';
+import { consult } from './consult.ts';
+import type { Performer } from './desk.ts';
+
+/** Where people said nothing there is nothing to label, and a guess would pass for a finding. */
+const unlabelled = `
+  SELECT pull_request AS id, title, flatten(list((data -> 'comments' ->> '$[*].text') ORDER BY seq)) AS comments
+  FROM outcomes JOIN tickets USING (ticket) JOIN review_events USING (pull_request)
+  WHERE state = 'closed' AND rejection_cause IS NULL AND type = 'commented'
+  GROUP BY pull_request, title, ended_at ORDER BY ended_at DESC, id LIMIT $most`;
+
+export const label: Performer = async (desk, task) => {
+  const rejected = await withTables(desk.runtime.log, desk.tablesPath, (query) =>
+    query<{ id: string; title: string; comments: string[] }>(unlabelled, { most: limits.auditLabelsMax }),
+  );
+  if (rejected.length === 0) return {};
+
+  const causes = z.enum(Object.keys(rejectionCauses) as RejectionCause[]);
+  const quoted = rejected.map((one) => ({ ...one, comments: clip(one.comments.join('\n\n')) }));
+  const { labels } = await consult(desk, task, 'label', {
+    inputs: { 'rejected.json': jsonFile(quoted), 'causes.json': jsonFile(rejectionCauses) },
+    schema: z.object({
+      labels: z
+        .array(z.object({ pullRequest: z.enum(rejected.map(({ id }) => id)), cause: causes }))
+        .max(rejected.length),
+    }),
+  });
+  return { labels };
+};

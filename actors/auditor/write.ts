@@ -1,0 +1,76 @@
+import { z } from 'zod';
+import { Trouble } from '../../adapters/errors.ts';
+import { jsonFile } from '../../events/files.ts';
+import { limits } from '../../events/limits.ts';
+import type { Findings } from '../../projections/audit/findings.ts';
+import { rules } from '../../projections/audit/limitations.ts';
+import { verdictText } from '../../projections/audit/proposal.ts';
+import { objectionsTo, saysTheSame } from '../../projections/audit/prose.ts';
+import { referencesOf } from '../../projections/audit/references.ts';
+import type { Idea } from '../../projections/audit/roadmap.ts';
+import { builtInPrompts } from './built-in.ts';
+import { consult } from './consult.ts';
+import type { Performer } from './desk.ts';
+import { measuredIn } from './measure.ts';
+
+/** A section as its agent wrote it, with references in place of figures. */
+export interface Written {
+  text: string;
+  proposals?: Idea[];
+}
+
+function schemaFor(section: string, { limitations }: Findings): z.ZodType<Written> {
+  const text = z.string().describe('Plain sentences, with [[references]] in place of numbers.');
+  const open = limitations.filter(({ severity }) => severity).map(({ id }) => id);
+  if (section !== 'roadmap' || open.length === 0) return z.object({ text });
+  const idea = z.object({
+    limitation: z.enum(open),
+    title: z.string().max(limits.auditTitleCharsMax).describe('Imperative, like the subject of a commit.'),
+    change: z.string().describe('What to change in which prompt, and why that should help.'),
+  });
+  return z.object({ text, proposals: z.array(idea).max(limits.auditProposalsMax) });
+}
+
+const briefOf = ({ limitations, reviews, drift }: Findings) => ({
+  mergeRateTrend: drift.label,
+  limitations: limitations.map(({ figure, ...limitation }) => ({
+    ...limitation,
+    phases: rules[limitation.id]?.phases,
+  })),
+  earlierProposals: reviews.map((review) => {
+    const { id, title, change, limitation } = review.proposal;
+    return { id, title, change, limitation, verdict: verdictText(review) };
+  }),
+});
+
+const repeatsIn = (ideas: Idea[], { reviews }: Findings) =>
+  ideas.flatMap(({ title, change }) =>
+    reviews
+      .filter(({ landing, proposal }) => landing && saysTheSame(change, proposal.change))
+      .map(({ proposal }) => `"${title}" repeats ${proposal.id}, which has been implemented.`),
+  );
+
+export const write: Performer = async (desk, task) => {
+  const section = String(task.context.todo[0]);
+  const { findings, unread } = await measuredIn(task.dossier);
+  if (section === 'follow-up' && unread) throw new Trouble({ kind: 'permanent' }, unread);
+
+  const references = referencesOf(findings);
+  const written = await consult(desk, task, section, {
+    inputs: {
+      'references.json': jsonFile(references),
+      'findings.json': jsonFile(briefOf(findings)),
+      ...(section === 'roadmap' ? await builtInPrompts() : {}),
+    },
+    schema: schemaFor(section, findings),
+  });
+
+  const { text, proposals = [] } = written;
+  const texts = [text, ...proposals.flatMap(({ title, change }) => [title, change])];
+  const objections = [...texts.flatMap((one) => objectionsTo(one, references)), ...repeatsIn(proposals, findings)];
+  if (objections.length > 0) {
+    throw new Trouble({ kind: 'retryable' }, `The text was rejected. ${objections.join(' ')}`);
+  }
+  await task.dossier.replace(`sections/${section}`, { 'result.json': jsonFile(written) });
+  return {};
+};

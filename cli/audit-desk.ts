@@ -1,0 +1,74 @@
+import { join, relative, resolve } from 'node:path';
+import { agentRunner } from '../actors/agent/runner.ts';
+import type { Desk, ImproveSettings } from '../actors/auditor/desk.ts';
+import { openAgent } from '../adapters/agent/open.ts';
+import { findCheckout } from '../adapters/git/checkout.ts';
+import { openRepository } from '../adapters/git/open.ts';
+import type { Sandbox } from '../adapters/sandbox/sandbox.ts';
+import { openWorkshop } from '../adapters/workspace/open.ts';
+import { openArtifacts } from '../events/artifacts.ts';
+import { renderReport } from '../web/report/render.ts';
+import { kpiSettingsOf, tablesPathOf } from './commands/kpi.ts';
+import { type Equipment, sandboxOf } from './kit.ts';
+import { openForge } from './outside.ts';
+import { secretsOf } from './secrets.ts';
+
+function once<Value>(make: () => Promise<Value>) {
+  let made: Promise<Value> | undefined;
+  return () => (made ??= make());
+}
+
+/** Wires the auditor. It has a repository and a slot of its own, each opened only if a step needs it. */
+export async function withDesk<Result>(
+  { store, config, runtime }: Omit<Equipment, 'intake'>,
+  use: (desk: Desk) => Promise<Result>,
+) {
+  const { improve } = config;
+  const folder = join(store.home, 'auditor');
+  const root = improve?.checkout ? await findCheckout(resolve(store.root, improve.checkout)) : store.root;
+  const isElsewhere = !!(improve?.checkout ?? improve?.forge);
+
+  let opened: Sandbox | undefined;
+  const sandbox = once(async () => (opened = await sandboxOf(store, config)));
+  const home = once(async () => {
+    const repository = await openRepository(join(folder, 'repository.git'));
+    const options = improve?.forge ?? (isElsewhere ? { kind: 'git' as const } : config.forge);
+    const forge = await openForge({ ...store, root }, { ...config, forge: options }, repository);
+    const base = improve?.base ?? (isElsewhere ? undefined : config.base);
+    return { forge, repository, baseBranch: base ?? (await forge.defaultBranch()) };
+  });
+
+  const inRepository = (path: string) => relative(root, resolve(store.root, path));
+  const overrides = Object.values(config.prompts).flatMap((files) => Object.values(files ?? {}).map(inRepository));
+  const configuration = inRepository(store.configPath);
+  const settings: ImproveSettings | undefined = improve && {
+    gate: improve.gate,
+    paths: improve.paths ?? ['prompts/*.md', ...overrides.filter((path) => !path.startsWith('..'))],
+    configuration: configuration.startsWith('..') ? 'issue-fixer.yaml' : configuration,
+    author: config.rules.author,
+    secrets: secretsOf(store.root, config, store.nats.url),
+    slot: once(async () => {
+      const parts = { repository: (await home()).repository, sandbox: await sandbox() };
+      return (
+        await openWorkshop({ ...parts, folder: join(folder, 'workshop'), setup: improve.setup, checkout: root })
+      ).slot(0);
+    }),
+  };
+
+  try {
+    return await use({
+      runtime,
+      artifacts: await openArtifacts(store.nats.connection),
+      caps: config.caps,
+      kpi: kpiSettingsOf(config),
+      tablesPath: tablesPathOf(store),
+      reportsFolder: join(store.home, 'reports'),
+      agent: once(async () => agentRunner(await openAgent(config.agent, await sandbox(), process.env))),
+      home,
+      improve: settings ?? null,
+      render: renderReport,
+    });
+  } finally {
+    await opened?.close();
+  }
+}

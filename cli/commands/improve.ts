@@ -1,0 +1,35 @@
+import { summaryOf } from '../../actors/auditor/summary.ts';
+import { UsageError } from '../../adapters/errors.ts';
+import { isImproving } from '../../machines/auditor-context.ts';
+import { shared } from '../../machines/machines.ts';
+import type { GlobalOptions } from '../project.ts';
+import { print, printable } from '../terminal.ts';
+import { exitFor, waitText, withAuditor } from './audit.ts';
+
+export const improve = (options: GlobalOptions) =>
+  withAuditor(options, async (desk, run) => {
+    if (!desk.improve) {
+      throw new UsageError(
+        'The configuration has no `improve`. Set `improve.gate` to a command that a change must pass: see docs/audit.md.',
+      );
+    }
+    if (!(await desk.runtime.load('auditor', shared)).context.published) {
+      throw new UsageError('No audit has been published, so there is no roadmap. Run `issue-fixer audit` first.');
+    }
+    const { wait, ...auditor } = await run('improve');
+    const { improvement, dropped, reason } = auditor.context;
+    // After a later audit that was blocked, these describe that audit.
+    const isCurrent = isImproving(auditor.state) || auditor.state === 'proposed' || auditor.state === 'unchanged';
+    const { publication, committed } = improvement;
+    const result = {
+      audit: improvement.cycle,
+      branch: publication?.branch ?? null,
+      pullRequest: publication?.pullRequest?.url ?? null,
+      implemented: committed,
+      leftOut: isCurrent ? dropped : {},
+      reason: wait?.reason ?? (isCurrent ? reason : null),
+    };
+    const text = wait ? waitText(wait, 'improve') : summaryOf(desk, auditor, 'improve');
+    await print(options.json ? JSON.stringify(result) : printable(text));
+    return exitFor(wait, !!publication || (!reason && Object.keys(dropped).length === 0));
+  });

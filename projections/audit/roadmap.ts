@@ -1,0 +1,102 @@
+import { limits } from '../../events/limits.ts';
+import { amountText, sampleText } from '../kpi/figure.ts';
+import type { PhaseFigures } from '../kpi/kpis.ts';
+import type { Detection } from './effect.ts';
+import type { Findings } from './findings.ts';
+import { rules, type Severity } from './limitations.ts';
+import type { Proposal, Review } from './proposal.ts';
+
+/** All that a model contributes to a proposal. */
+export type Idea = Pick<Proposal, 'title' | 'change'> & { limitation: string };
+type Unranked = Omit<Proposal, 'id'>;
+
+const severityPoints: Record<Severity, number> = { high: 3, medium: 2, low: 1 };
+const resultPoints: Partial<Record<Review['label'], number>> = {
+  improved: 1,
+  'no effect': -1,
+  worse: -2,
+  reverted: -2,
+};
+/** A budget is too tight once the p90 takes this share of it. The next one leaves room for half as much again. */
+const budgetRule = { tight: 0.8, room: 1.5 };
+
+const isUnderpowered = ({ cycles }: Detection) => (cycles ?? Infinity) > limits.auditDetectCyclesMax;
+const signed = (points: number) => (points > 0 ? `+${points}` : String(points));
+
+function weigh({ limitations, reviews, outlook }: Findings, idea: Idea): Unranked[] {
+  const severity = limitations.find(({ id }) => id === idea.limitation)?.severity;
+  const target = rules[idea.limitation]?.target;
+  if (!severity || !target) return [];
+  const parts = [
+    { points: severityPoints[severity], why: `${severity} severity` },
+    ...reviews
+      .filter(({ proposal, label }) => proposal.limitation === idea.limitation && label in resultPoints)
+      .map(({ proposal, label }) => ({ points: resultPoints[label] ?? 0, why: `${proposal.id}: ${label}` })),
+  ];
+  const detection = outlook[target];
+  return [
+    {
+      ...idea,
+      by: 'model',
+      mode: isUnderpowered(detection) ? 'observe' : 'implement',
+      test: { target, detection },
+      budget: null,
+      score: parts.reduce((sum, { points }) => sum + points, 0),
+      reasons: parts.map(({ points, why }) => `${why} (${signed(points)})`),
+    },
+  ];
+}
+
+const byCode = { by: 'code', limitation: null, test: null, budget: null } as const;
+
+function raiseBudget({ phase, budgetMinutes, p90, timeouts }: PhaseFigures): Unranked[] {
+  if (p90.value === null || p90.of < limits.auditSampleMin || p90.value < budgetMinutes * budgetRule.tight) return [];
+  const minutes = Math.ceil(p90.value * budgetRule.room);
+  const isCutOff = (timeouts.value ?? 0) >= 0.1;
+  const score = severityPoints[isCutOff ? 'high' : 'low'];
+  const change =
+    `Set minutes.${phase} to ${minutes} in the configuration. Its p90 is ${amountText(p90.value, 'minutes')} against a ` +
+    `budget of ${budgetMinutes} min, and ${sampleText(timeouts)} runs timed out.` +
+    (isCutOff ? ' Timeouts cut those runs short, so the true p90 is longer still.' : '');
+  const reasons = [`${isCutOff ? 'timeouts hide the p90' : 'the p90 is near the budget'} (${signed(score)})`];
+  const title = `Raise the ${phase} budget to ${minutes} minutes`;
+  return [{ ...byCode, title, change, mode: 'implement', budget: { phase, minutes }, score, reasons }];
+}
+
+function gatherSamples({ lookBack: { figures }, outlook }: Findings, others: Unranked[]): Unranked[] {
+  const tested = others.filter(({ test }) => test);
+  const isScarce =
+    tested.length > 0 ? tested.every(({ mode }) => mode === 'observe') : isUnderpowered(outlook.mergeRateAll);
+  if (!isScarce) return [];
+  const [reviewed, opened] = [figures.mergeRateReviewed.of, figures.mergeRateAll.of];
+  const change =
+    `At this volume a change could not be judged within ${limits.auditDetectCyclesMax} cycles. Of ${opened} recent pull ` +
+    `requests, ${reviewed} have been merged or closed. Review those that are open, and give it more tickets.`;
+  const reasons = ['always first while samples are scarce'];
+  return [{ ...byCode, title: 'Gather more reviewed pull requests', change, mode: 'people', score: 0, reasons }];
+}
+
+export function rankRoadmap(findings: Findings, ideas: Idea[]): Proposal[] {
+  const weighed = [...ideas.flatMap((idea) => weigh(findings, idea)), ...findings.lookBack.phases.flatMap(raiseBudget)];
+  const lateness = ({ mode }: Unranked) => Number(mode === 'observe');
+  weighed.sort((one, other) => lateness(one) - lateness(other) || other.score - one.score);
+  const ranked = [...gatherSamples(findings, weighed), ...weighed];
+  return ranked.map((proposal, index) => ({ id: `A${findings.cycle}.${index + 1}`, ...proposal }));
+}
+
+/** What the next audit follows up. Advice to people leaves no commit to look for. */
+export const toFollow = ({ cycle, asOf, reviews }: Findings, roadmap: Proposal[]): Review[] => [
+  ...reviews,
+  ...roadmap
+    .filter(({ mode }) => mode !== 'people')
+    .map((proposal) => ({
+      proposal,
+      cycle,
+      proposedAt: asOf,
+      landing: null,
+      label: 'not implemented' as const,
+      evidence: null,
+      looks: 0,
+      settledIn: null,
+    })),
+];

@@ -1,0 +1,43 @@
+import type { Block, Card, Page, Tile } from './blocks.ts';
+import { barChart, chartStyle, trendChart } from './charts.ts';
+import { html, Markup } from './markup.ts';
+import { pageStyle } from './style.ts';
+
+const card = ({ title, badge, tone, text, facts }: Card) => html`<article class="card">
+<header><h3>${title}</h3><span class="badge ${tone}">${badge}</span></header>
+${text && html`<p class="prose">${text}</p>`}<ul>${facts.map((fact) => html`<li>${fact}</li>`)}</ul></article>`;
+
+const tile = ({ label, value, detail, formula }: Tile) =>
+  html`<div class="tile">${label}<b>${value}</b><small><span>${detail}</span><code>${formula}</code></small></div>`;
+
+const cell = ([first, ...details]: string[]) =>
+  html`<td>${first}${details.map((line) => html`<small>${line}</small>`)}</td>`;
+
+function render(block: Block) {
+  switch (block.kind) {
+    case 'cards':
+      return block.cards.map(card);
+    case 'tiles':
+      return html`<div class="tiles">${block.tiles.map(tile)}</div>`;
+    case 'bars':
+      return barChart(block.title, block.bars);
+    case 'trends':
+      return html`<div class="trends">${block.trends.map(({ title, points }) => trendChart(title, points))}</div>`;
+    case 'table':
+      return html`<table><tr>${block.head.map((title) => html`<th scope="col">${title}</th>`)}</tr>
+${block.rows.map((row) => html`<tr>${row.map(cell)}</tr>\n`)}</table>`;
+    default:
+      return html`<p class="${block.kind}">${block.text}</p>\n`;
+  }
+}
+
+/** One file that loads nothing and runs nothing. */
+export const toHtml = ({ title, subtitle, warning, sections }: Page) =>
+  html`<!doctype html>
+<html lang="en"><head><meta charset="utf-8"><meta name="viewport" content="width=device-width, initial-scale=1">
+<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
+<title>${title}</title><style>${new Markup(pageStyle + chartStyle)}</style></head>
+<body><header><h1>${title}</h1><p class="note">${subtitle}</p>${warning && html`<p class="warning">${warning}</p>`}
+<nav>${sections.map(({ id }) => html`<a href="#${id}">${id.replace(/^./, (letter) => letter.toUpperCase())}</a>`)}</nav></header>
+<main>${sections.map(({ id, title, blocks }) => html`<section id="${id}"><h2>${title}</h2>\n${blocks.map(render)}</section>\n`)}</main></body></html>
+`.text;

@@ -1,0 +1,9 @@
+import type { Report } from '../../projections/audit/report.ts';
+import { toHtml } from './html.ts';
+import { toMarkdown } from './markdown.ts';
+import { pageOf } from './page.ts';
+
+export function renderReport(report: Report) {
+  const page = pageOf(report);
+  return { html: toHtml(page), md: toMarkdown(page) };
+}
