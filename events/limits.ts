@@ -34,6 +34,8 @@ export const limits = {
 
   socketFolderMaxBytes: 56, // Leaves room for a scratch folder and a socket's name in the 104 bytes that macOS allows.
   sandboxProbeMs: 30 * second, // A start takes milliseconds, even on a machine that is swapping.
+  sandboxConnectionsMax: 512, // Open at once from one program to one of our sockets. Installers use up to 200.
+  proxyCertificateMs: 3650 * day, // Its key dies with the process, so it need only outlast that.
   outputDrainMs: second, // Without a sandbox, a daemon can escape and hold a finished program's output open.
   commandOutputMaxBytes: 16 * 1024, // The end of a log, where the error is. It goes into prompts and comments.
   setupMs: 30 * minute, // A cold install of a large monorepo takes about ten.
@@ -88,6 +90,7 @@ export const limits = {
   formatMs: 5 * minute,
   describedPatchCharsMax: 6000, // A longer diff is better read in a diff viewer.
   describedSpecCharsMax: 20_000, // Keeps a description within the 65,536 characters that GitHub allows.
+  recordingsMax: 3, // Each gives up to a dozen pictures, which the model pays to look at.
   subjectCharsMax: 100,
   describedItemsMax: 20,
   titleCharsMax: 300,
@@ -129,6 +132,17 @@ export const limits = {
   improveRunMs: 30 * minute, // For an agent that implements one proposal.
   improveTriesMax: 2, // One more change, told what the gate printed.
   improveFilesMax: 10, // One proposal's change stays small enough to review.
+
+  doctorAgentMs: 2 * minute, // For a one-line answer, after the CLI's own retries.
+  doctorAgentUsd: 0.25, // The CLI's own system prompt is nearly all of it.
+  doctorQuietMs: 15 * second, // A server that has named another port and then says nothing more is not starting.
+  doctorRequestMs: 10 * second, // For a backend's health.
+  backupObjectMs: 2 * minute, // To read the largest attachment from a remote server.
+  unitRestartMs: 30 * second, // A service that cannot start must not hammer Jira and GitHub with its checks.
+  unitStopMs: 90 * second, // Well past `stopGraceMs`, so that a manager never kills a service that is stopping.
+  updatePollMs: 15 * minute,
+  updateDoctorMs: 2 * hour, // A cold `setup` and every check, on a machine that is also fixing tickets.
+  updateProbationMs: 10 * minute, // A release that dies this soon after a switch gives way to the last one.
 
   gitLocalMs: 5 * minute, // Enough to check out a very large tree. A named pipe in a tree hangs git for ever.
   gitRemoteMs: 30 * minute, // The first fetch brings a branch's whole history.
@@ -194,6 +208,17 @@ export const limits = {
   slackHeaderCharsMax: 150, // These three are Slack's own bounds.
   slackSectionCharsMax: 3000,
   slackBlocksMax: 50,
+
+  keyframesMax: 12, // Enough for the steps of a bug, and few enough for a model to study each.
+  keyframeSideMaxPixels: 1920, // Text stays legible, and models scale down anything larger.
+  keyframeBytesMax: 8 * mebibyte, // Above a JPEG of pure noise at that size.
+  keyframeAfterInputMs: 300, // Time for a page to answer a click or a key.
+  recordingSamplesMax: 300, // Each costs a JPEG, and together they must cost far less than the decoding.
+  recordingStepMinMs: 100,
+  recordingMaxMs: 30 * minute, // Beyond it, samples are too far apart to show a bug.
+  recordingFramesMax: 30 * 60 * 120, // That long, at the 120 frames a second of a recent phone.
+  recordingPixelsMax: 7680 * 4320, // A small file can claim frames that fill the memory.
+  recordingDecodeMs: 4 * minute,
 };
 
 export type TicketBounds = typeof ticketBounds;

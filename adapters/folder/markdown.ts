@@ -1,3 +1,4 @@
+import { stripVTControlCharacters } from 'node:util';
 import MarkdownIt, { type Token } from 'markdown-it';
 import { limits } from '../../events/limits.ts';
 import { linksIn } from '../tracker/links.ts';
@@ -28,7 +29,7 @@ const oneLine = (text: string) => text.replace(/[\s\p{Cc}]+/gu, ' ').trim();
 
 /** The first heading or else the first line, as plain text. Undefined if there are no words at all. */
 export function titleOf(text: string) {
-  const tokens = forTitles.parse(withoutComments(text), {});
+  const tokens = forTitles.parse(withoutComments(stripVTControlCharacters(text)).replaceAll('\u00a0', ' '), {});
   const headings = tokens.filter((_token, index) => tokens[index - 1]?.type === 'heading_open').map(plainText);
   const lines = tokens.flatMap((token) => plainText(token).split('\n'));
   const title = [...headings, ...lines].map(oneLine).find(Boolean);

@@ -2,7 +2,12 @@ import { extname } from 'node:path';
 import type { Files } from '../../events/files.ts';
 import { limits } from '../../events/limits.ts';
 
-export const mebibytes = (bytes: number) => `${Number((bytes / 2 ** 20).toFixed(1))} MiB`;
+const mebibytes = (bytes: number) => `${Number((bytes / 2 ** 20).toFixed(1))} MiB`;
+
+export const sizeRefusal = (bytes: number) =>
+  bytes > limits.attachmentBytesMax
+    ? `it is ${mebibytes(bytes)}, and the limit is ${mebibytes(limits.attachmentBytesMax)}`
+    : undefined;
 
 /** A name that is one plain, visible path segment on any file system, and keeps its letters and extension. */
 export function safeName(name: string) {
@@ -25,8 +30,7 @@ export class Attachments {
 
   /** Why a file of this size cannot be added, if it cannot. Ask before reading it. */
   refusal(bytes: number) {
-    if (bytes > limits.attachmentBytesMax)
-      return `it is ${mebibytes(bytes)}, and the limit is ${mebibytes(limits.attachmentBytesMax)}`;
+    if (sizeRefusal(bytes)) return sizeRefusal(bytes);
     if (this.#legend.length >= limits.attachmentsMax) return `only ${limits.attachmentsMax} attachments are read`;
     if (this.#bytes + bytes > limits.attachmentsBytesMax)
       return `the attachments together would pass ${mebibytes(limits.attachmentsBytesMax)}`;

@@ -39,7 +39,8 @@ test.each([
   ['#\n\nAfter an empty heading', 'After an empty heading'],
   ['---\npriority: high\n---\nAfter front matter', 'After front matter'],
   ['---\nBetween rules\n---\n', 'Between rules'],
-  ['# Red \u001b[31malert', 'Red [31malert'],
+  ['# Red \u001b[31malert', 'Red alert'],
+  ['#\u00a0No-break space', 'No-break space'],
   ['# 장바구니 합계 오류'.normalize('NFD'), '장바구니 합계 오류'],
   ['😀'.repeat(300), `${'😀'.repeat(127)}…`],
 ])('the title of %j is plain text', async (text, title) => {

@@ -1,0 +1,53 @@
+import { realpath } from 'node:fs/promises';
+import { buffer } from 'node:stream/consumers';
+import which from 'which';
+import { limits } from '../../events/limits.ts';
+import { mountsFor } from '../browser/browser.ts';
+import { UsageError } from '../errors.ts';
+import { tailOf } from '../sandbox/output.ts';
+import type { Sandbox } from '../sandbox/sandbox.ts';
+
+/** The recording is at fault, not the machine. */
+export class Unreadable extends Error {}
+
+export interface Workplace {
+  sandbox: Sandbox;
+  /** A host folder that holds the file `recording`, and is the working directory. */
+  folder: string;
+  signal: AbortSignal;
+}
+
+// ffmpeg goes by a file's content, and some formats, such as playlists, would make it open other files.
+const input = [
+  ...['-format_whitelist', 'mov,matroska,gif', '-protocol_whitelist', 'file'],
+  ...['-max_pixels', `${limits.recordingPixelsMax}`, '-i', 'recording'],
+];
+
+/** Runs a program on the recording, with no network and no view of any other folder. */
+export async function run(name: 'ffmpeg' | 'ffprobe', before: string[], after: string[], place: Workplace) {
+  const found = await which(name, { nothrow: true });
+  if (!found)
+    throw new UsageError(
+      `Recordings need ${name}, which is not on PATH. Install the package ffmpeg with apt, dnf or brew.`,
+    );
+  const work = { hostPath: place.folder, name: 'recording', writable: true };
+  const timeout = AbortSignal.timeout(limits.recordingDecodeMs);
+  const program = await place.sandbox.start({
+    command: [await realpath(found), '-v', 'error', ...before, ...input, ...after],
+    cwd: place.sandbox.pathOf(work),
+    mounts: [...mountsFor(found), work],
+    signal: AbortSignal.any([place.signal, timeout]),
+  });
+  const [stdout, { exitCode, output }] = await Promise.all([
+    buffer(program.stdout),
+    tailOf(program, [program.stderr]).result(),
+  ]);
+  place.signal.throwIfAborted();
+  if (timeout.aborted) throw new Unreadable(`it took over ${limits.recordingDecodeMs / 1000} s to decode`);
+  const complaint = output
+    .trim()
+    .split('\n')[0]
+    ?.replace(/^\[.*?\] /, '');
+  if (exitCode !== 0) throw new Unreadable(`it is damaged, or is no mov, mp4, webm or gif (${name}: ${complaint})`);
+  return { stdout, complaint };
+}

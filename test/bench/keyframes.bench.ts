@@ -1,0 +1,37 @@
+import { expect, test } from 'vitest';
+import { studio } from '../adapters/ffmpeg/recordings.ts';
+
+const seconds = Number(process.env.KEYFRAMES_SECONDS ?? 300);
+const { ffmpeg, record, framesOf } = await studio();
+
+// A detailed screen that changes every few seconds, and a picture that never rests.
+const sources = {
+  'still screens': `testsrc2=1920x1080:r=1/4:d=${seconds},fps=30`,
+  'constant motion': `testsrc2=1920x1080:r=30:d=${seconds}`,
+};
+
+async function timeOf(work: () => unknown) {
+  const start = performance.now();
+  await work();
+  return (performance.now() - start) / 1000;
+}
+
+const median = (times: number[]) => times.toSorted((a, b) => a - b)[1];
+
+test.each(Object.entries(sources))('keyframes of %s, beside a bare decode', async (title, source) => {
+  const recording = record(
+    'bench.mp4',
+    source,
+    '-c:v libx264 -preset veryfast -b:v 4M -maxrate 4M -bufsize 8M -pix_fmt yuv420p',
+  );
+  const bare: number[] = [];
+  const ours: number[] = [];
+  for (let round = 0; round < 3; round++) {
+    bare.push(await timeOf(() => ffmpeg('-i bench.mp4 -f null -')));
+    ours.push(await timeOf(async () => expect((await framesOf(recording)).frames.length).toBeGreaterThan(1)));
+  }
+  console.log(
+    `${seconds} s of 1080p at 30 frames a second, ${title}: keyframes ${median(ours).toFixed(1)} s, ` +
+      `bare decode ${median(bare).toFixed(1)} s, ratio ${(median(ours) / median(bare)).toFixed(2)} (target at 300 s: 1.5)`,
+  );
+});
