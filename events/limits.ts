@@ -144,6 +144,17 @@ export const limits = {
   updateDoctorMs: 2 * hour, // A cold `setup` and every check, on a machine that is also fixing tickets.
   updateProbationMs: 10 * minute, // A release that dies this soon after a switch gives way to the last one.
 
+  dashboardPollMs: second, // An open page asks this often whether the log has moved. A hidden one never asks.
+  dashboardIdleMs: minute, // After the last request, the board leaves memory.
+  dashboardRequestMs: 30 * second, // To receive one request.
+  dashboardFormBytesMax: 256 * 1024, // The longest answer, with every character percent-encoded.
+  dashboardCookieMs: 365 * day,
+  dashboardCardsMax: 6, // In one group on the board. The rest are a link away.
+  dashboardRowsMax: 50, // On one page of a list.
+  dashboardTextCharsMax: 100_000, // Of one file on a page, which links to the whole.
+  dashboardTurnCharsMax: 4000, // One tool call or result in a transcript.
+  dashboardTurnsMax: 600,
+
   gitLocalMs: 5 * minute, // Enough to check out a very large tree. A named pipe in a tree hangs git for ever.
   gitRemoteMs: 30 * minute, // The first fetch brings a branch's whole history.
   gitSilenceMs: 2 * minute, // A transfer that sends nothing for this long is dead.

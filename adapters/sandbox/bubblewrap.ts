@@ -7,6 +7,7 @@ import type { Confinement, ViewFolders } from './confinement.ts';
 import { socketEndpoint } from './endpoint.ts';
 import { certificateVariables, environmentOf, type Variables } from './environment.ts';
 import { wire } from './network.ts';
+import { outboundIn } from './outbound.ts';
 import { infoFd, quoted } from './process.ts';
 import { missingBubblewrap } from './remedies.ts';
 import type { Mount } from './sandbox.ts';
@@ -44,34 +45,35 @@ export async function bubblewrap(
 ): Promise<Confinement> {
   const program = await which('bwrap', { path: env.PATH, nothrow: true });
   if (!program) throw new UsageError(missingBubblewrap());
-  const certificates = certificateVariables(env);
   const system = await describeSystem({
     folder: scratch.folder,
     path: env.PATH ?? '',
     home: env.HOME ?? homedir(),
-    read: [...read, ...Object.values(certificates)],
+    read: [...read, ...Object.values(certificateVariables(env))],
     hide,
   });
-  const own = { path: system.path, home: homeInside, tmp: '/tmp' };
+  const own = { PATH: system.path, HOME: homeInside, TMPDIR: '/tmp' };
+  const outbound = outboundIn(scratch.folder, env, pathOf);
 
   return {
     pathOf,
     pathOfView: () => viewInside,
     endpoint: async (port) => socketEndpoint(port, await scratch.fresh()),
     async plan(launch, view) {
-      const mounts = await mountFlags(launch.mounts ?? []);
-      const wiring = await wire(launch.network ?? {}, scratch);
+      const wiring = await wire(launch.network ?? {}, { scratch, outbound, pathOf });
+      const mounts = await mountFlags([...(launch.mounts ?? []), ...wiring.mounts]).catch(async (error) => {
+        await wiring.close();
+        throw error;
+      });
       const relay = ['env', '-i', process.execPath, relayInside, JSON.stringify(wiring.routes)];
-      // Node reads the certificates at every start, so only programs with somewhere to go are told of them.
-      const trust = launch.network?.hosts?.length ? certificates : {};
       return {
         prefix: [
-          ...[program, ...isolation, ...system.flags, ...(view ? viewFlags(view) : []), ...mounts, ...wiring.flags],
+          ...[program, ...isolation, ...system.flags, ...(view ? viewFlags(view) : []), ...mounts],
           ...['--remount-ro', '/', '--chdir', view ? viewInside : (launch.cwd ?? homeInside), '--'],
         ],
         relay: wiring.routes.length > 0 ? relay.map(quoted).join(' ') : undefined,
         cwd: '/',
-        env: environmentOf(own, { ...trust, ...wiring.env, ...launch.env }),
+        env: environmentOf({ ...own, ...wiring.env }, launch.env),
         cleanUp: wiring.close,
       };
     },

@@ -1,9 +1,9 @@
 import { once } from 'node:events';
 import { closeSync, constants, fstatSync, openSync } from 'node:fs';
-import { type AddressInfo, connect, createServer, type Socket } from 'node:net';
+import { type AddressInfo, connect, createServer } from 'node:net';
 import { join } from 'node:path';
+import { connected, dial } from './dial.ts';
 import { removeTree } from './folders.ts';
-import { dial } from './proxy.ts';
 import type { Endpoint } from './sandbox.ts';
 
 export const socketName = 'socket';
@@ -17,11 +17,6 @@ export function folderOf(endpoint: Endpoint) {
   const folder = folders.get(endpoint);
   if (!folder) throw new Error(`The endpoint on port ${endpoint.port} was disposed of, or is not a sandbox's.`);
   return folder;
-}
-
-async function connected(socket: Socket) {
-  await once(socket, 'connect');
-  return socket;
 }
 
 /** A server with a network of its own, reached through a socket in `folder`. */

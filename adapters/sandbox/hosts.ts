@@ -16,15 +16,15 @@ export function destinationOf(url: URL): Destination {
   return { host: url.hostname.replace(/^\[|\]$/g, ''), port };
 }
 
-export const isListed = (patterns: string[], { host, port }: Destination) =>
-  patterns
-    .map(parse)
-    .some(
-      ({ name, ports }) =>
-        ports.includes(port) && (name.startsWith('*.') ? host.endsWith(name.slice(1)) : host === name),
-    );
-
 export const loopbackNames = ['localhost', '127.0.0.1', '::1'];
+
+function covers(name: string, host: string) {
+  if (loopbackNames.includes(name)) return loopbackNames.includes(host);
+  return name.startsWith('*.') ? host.endsWith(name.slice(1)) : host === name;
+}
+
+export const isListed = (patterns: string[], { host, port }: Destination) =>
+  patterns.map(parse).some(({ name, ports }) => ports.includes(port) && covers(name, host));
 
 /** Clients never ask a proxy for `localhost`, so such hosts need their port relayed. */
 export const loopbackPortsOf = (patterns: string[]) =>

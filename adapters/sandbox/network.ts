@@ -1,79 +1,79 @@
-import { once } from 'node:events';
 import { rm } from 'node:fs/promises';
 import { createServer, type Server, type Socket } from 'node:net';
 import { join } from 'node:path';
+import { dial, splice } from './dial.ts';
 import { folderOf, socketName } from './endpoint.ts';
-import { loopbackNames, loopbackPortsOf } from './hosts.ts';
-import { createProxy, dial, splice } from './proxy.ts';
+import { loopbackPortsOf } from './hosts.ts';
+import { openListeners } from './listeners.ts';
+import type { Outbound } from './outbound.ts';
 import type { Route } from './relay.ts';
-import type { Network } from './sandbox.ts';
+import type { Mount, Network } from './sandbox.ts';
 import type { Scratch } from './scratch.ts';
 
 /** What one launch needs to have its network. */
 export interface Wiring {
-  flags: string[];
+  mounts: Mount[];
   routes: Route[];
   env: Record<string, string>;
   close(): Promise<void>;
 }
 
-const inside = '/run/sandbox/network';
 const firstProxyPort = 31280;
 
-function proxyVariables(port: number) {
-  const url = `http://127.0.0.1:${port}`;
-  const lower = { http_proxy: url, https_proxy: url, no_proxy: loopbackNames.join(',') };
-  const upper = Object.fromEntries(Object.entries(lower).map(([name, value]) => [name.toUpperCase(), value]));
-  return { ...lower, ...upper, YARN_HTTP_PROXY: url, YARN_HTTPS_PROXY: url };
-}
-
-export async function wire(network: Network, scratch: Scratch): Promise<Wiring> {
-  const { hosts = [], loopback = [], serves, reaches = [] } = network;
-  const flags: string[] = [];
+export async function wire(
+  network: Network,
+  { scratch, outbound, pathOf }: { scratch: Scratch; outbound: Outbound; pathOf(mount: Mount): string },
+): Promise<Wiring> {
+  const { hosts = [], readOnlyHosts = [], loopback = [], serves, reaches = [] } = network;
+  const mounts: Mount[] = [];
   const routes: Route[] = [];
   const isTaken = (port: number) => routes.some((route) => route.port === port);
 
   for (const endpoint of serves ? [serves, ...reaches] : reaches) {
-    const folder = `${inside}/${endpoint.port}`;
-    flags.push(endpoint === serves ? '--bind' : '--ro-bind', folderOf(endpoint), folder);
+    const mount = { hostPath: folderOf(endpoint), name: `network/${endpoint.port}`, writable: endpoint === serves };
+    mounts.push(mount);
     routes.push({
       port: endpoint.port,
-      socket: join(folder, socketName),
-      direction: endpoint === serves ? 'in' : 'out',
+      socket: join(pathOf(mount), socketName),
+      direction: mount.writable ? 'in' : 'out',
     });
   }
-  if (hosts.length + loopback.length === 0) return { flags, routes, env: {}, close: async () => {} };
+  const proxy = hosts.length + readOnlyHosts.length > 0 ? await outbound(network) : null;
+  if (!proxy && loopback.length === 0) return { mounts, routes, env: {}, close: async () => {} };
 
-  const folder = await scratch.fresh();
-  flags.push('--ro-bind', folder, `${inside}/host`);
-  const servers: Server[] = [];
-  const clients = new Set<Socket>();
+  const sockets = { hostPath: await scratch.fresh(), name: 'network/host' };
+  mounts.push(sockets, ...(proxy?.mounts ?? []));
+  const listeners = openListeners();
   async function offer(port: number, server: Server) {
-    servers.push(server);
-    server.on('connection', (client) => clients.add(client.once('close', () => clients.delete(client))));
-    routes.push({ port, socket: `${inside}/host/${port}`, direction: 'out' });
-    await once(server.listen(join(folder, String(port))), 'listening');
+    if (isTaken(port)) return;
+    routes.push({ port, socket: join(pathOf(sockets), String(port)), direction: 'out' });
+    await listeners.listen(server, { path: join(sockets.hostPath, String(port)) });
   }
+  const accepting = (accept: (client: Socket) => void) => createServer({ allowHalfOpen: true }, accept);
 
   for (const port of [...loopback, ...loopbackPortsOf(hosts)]) {
-    if (isTaken(port)) continue;
     await offer(
       port,
-      createServer({ allowHalfOpen: true }, (client) => splice(client, dial({ host: 'localhost', port }))),
+      accepting((client) => splice(client, dial({ host: 'localhost', port }))),
+    );
+  }
+  for (const port of loopbackPortsOf(readOnlyHosts)) {
+    await offer(
+      port,
+      accepting((client) => proxy?.inspect(client, { host: 'localhost', port })),
     );
   }
   let proxyPort = firstProxyPort;
   while (isTaken(proxyPort)) proxyPort++;
-  if (hosts.length > 0) await offer(proxyPort, createProxy(hosts));
+  if (proxy) await offer(proxyPort, proxy.server);
 
   return {
-    flags,
+    mounts,
     routes,
-    env: hosts.length > 0 ? proxyVariables(proxyPort) : {},
+    env: proxy?.envFor(proxyPort) ?? {},
     async close() {
-      for (const server of servers) server.close();
-      for (const client of clients) client.destroy();
-      await rm(folder, { recursive: true, force: true });
+      listeners.close();
+      await rm(sockets.hostPath, { recursive: true, force: true });
     },
   };
 }

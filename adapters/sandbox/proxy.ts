@@ -1,46 +1,79 @@
-import { createServer, type IncomingMessage, request, type ServerResponse } from 'node:http';
-import { connect, type Socket } from 'node:net';
-import { type Duplex, pipeline } from 'node:stream';
+import { once } from 'node:events';
+import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
+import { isIP, type Socket } from 'node:net';
+import { connect, type SecureContext, TLSSocket } from 'node:tls';
+import { authorityOf, splice } from './dial.ts';
+import { forward, onlyReads, unreachable } from './forward.ts';
 import { type Destination, destinationOf, isListed } from './hosts.ts';
 
-export const dial = ({ host, port }: Destination) =>
-  connect({ host, port, allowHalfOpen: true, noDelay: true, autoSelectFamily: true });
-
-export function splice(client: Duplex, server: Socket) {
-  client.on('error', () => server.destroy()).on('close', () => server.destroySoon());
-  server.on('error', () => client.destroy());
-  client.pipe(server).pipe(client);
+export interface ProxyParts {
+  hosts: string[];
+  readOnlyHosts: string[];
+  dial(destination: Destination): Promise<Socket>;
+  /** What to show a client that asks for a read-only host, and whom to trust when asking that host in turn. */
+  tls?: { serving(host: string): Promise<SecureContext>; trusting: SecureContext };
 }
+
+const tlsHandshake = 0x16;
 
 const parsed = (url: string) => (URL.canParse(url) ? new URL(url) : null);
 const unlisted = (target = '') => `The sandbox refused ${target}: its host is not listed in the configuration.\n`;
+const readOnly = (host: string) => `The sandbox refused a request that could write: ${host} is read-only.\n`;
 
-/** An HTTP proxy that reaches only `hosts`. */
-export function createProxy(hosts: string[]) {
-  function forward(incoming: IncomingMessage, response: ServerResponse) {
-    const url = parsed(incoming.url ?? '');
-    if (url?.protocol !== 'http:' || !isListed(hosts, destinationOf(url))) {
-      return void response.writeHead(403).end(unlisted(incoming.url));
-    }
-    const outgoing = request(url, { method: incoming.method, headers: incoming.headers, agent: false }, (answer) => {
-      response.writeHead(answer.statusCode ?? 502, answer.rawHeaders);
-      pipeline(answer, response, () => {});
-    });
-    outgoing.on('error', () => response.destroy());
-    response.on('close', () => outgoing.destroy());
-    incoming.pipe(outgoing);
+/** An HTTP proxy that reaches only the listed hosts. */
+export function createProxy({ hosts, readOnlyHosts, dial, tls }: ProxyParts) {
+  /** Where the requests on a tunnel that we read are going. */
+  const origins = new WeakMap<Socket, string>();
+  const isKnown = (url: URL) => isListed([...hosts, ...readOnlyHosts], destinationOf(url));
+  const isWritable = (url: URL) => isListed(hosts, destinationOf(url));
+
+  async function connectTo(url: URL) {
+    const { host } = destinationOf(url);
+    const socket = await dial(destinationOf(url));
+    if (url.protocol === 'http:') return socket;
+    return connect({ socket, host, servername: isIP(host) ? undefined : host, secureContext: tls?.trusting });
   }
 
-  function tunnel(incoming: IncomingMessage, client: Duplex, head: Buffer) {
+  function pass(incoming: IncomingMessage, response: ServerResponse) {
+    const url = parsed((origins.get(incoming.socket) ?? '') + incoming.url);
+    if (!url || !/^https?:$/.test(url.protocol) || !isKnown(url)) response.writeHead(403).end(unlisted(incoming.url));
+    else if (!isWritable(url) && !onlyReads(incoming, url)) response.writeHead(403).end(readOnly(url.host));
+    else void forward(incoming, response, url, () => connectTo(url));
+  }
+
+  /** Reads a client's requests to `destination` one by one, with TLS or without. */
+  async function inspect(client: Socket, destination: Destination) {
     client.on('error', () => {});
-    const url = parsed(`https://${incoming.url}`);
-    if (!url || !isListed(hosts, destinationOf(url))) {
-      return void client.end(`HTTP/1.1 403 Forbidden\r\n\r\n${unlisted(incoming.url)}`);
+    try {
+      await once(client, 'readable');
+      const start: Buffer | null = client.read();
+      if (!start) return void client.destroy();
+      client.unshift(start);
+      const secureContext = start[0] === tlsHandshake ? await tls?.serving(destination.host) : undefined;
+      if (client.destroyed) return;
+      const plain = secureContext ? new TLSSocket(client, { isServer: true, secureContext }) : client;
+      origins.set(plain, `${secureContext ? 'https' : 'http'}://${authorityOf(destination)}`);
+      inspector.emit('connection', plain);
+    } catch {
+      client.destroy();
     }
-    const server = dial(destinationOf(url));
-    server.once('connect', () => client.write('HTTP/1.1 200 OK\r\n\r\n')).write(head);
-    splice(client, server);
   }
 
-  return createServer(forward).on('connect', tunnel);
+  async function tunnel(incoming: IncomingMessage, client: Socket, head: Buffer) {
+    client.on('error', () => {}).unshift(head);
+    const refuse = (status: string, why: string) => void client.end(`HTTP/1.1 ${status}\r\n\r\n${why}`).resume();
+    const url = parsed(`https://${incoming.url}`);
+    if (!url || !isKnown(url)) return refuse('403 Forbidden', unlisted(incoming.url));
+    try {
+      const server = isWritable(url) ? await dial(destinationOf(url)) : null;
+      client.write('HTTP/1.1 200 OK\r\n\r\n');
+      if (server) splice(client, server);
+      else await inspect(client, destinationOf(url));
+    } catch (error) {
+      refuse('502 Bad Gateway', unreachable(url.host, error));
+    }
+  }
+
+  const inspector = createServer(pass);
+  return { server: createServer(pass).on('connect', tunnel), inspect };
 }

@@ -30,7 +30,10 @@ export interface Endpoint {
 export interface Network {
   /** Outside hosts reached through the proxy: `name` or `*.name` for ports 80 and 443, or `name:port`. */
   hosts?: string[];
-  /** Like `hosts`, for GET, HEAD and OPTIONS only. A host in both lists may be written to. */
+  /**
+   * Like `hosts`, for GET, HEAD and OPTIONS only. A host in both lists may be written to. The proxy ends TLS for these:
+   * Chromium needs `--ignore-certificate-errors-spki-list=$ISSUE_FIXER_PROXY_SPKI`, and other programs need nothing.
+   */
   readOnlyHosts?: string[];
   /** Ports of the host's own loopback, which keep their numbers inside. */
   loopback?: number[];

@@ -1,26 +1,44 @@
 import { mkdir } from 'node:fs/promises';
+import type { AddressInfo } from 'node:net';
 import { join } from 'node:path';
 import type { Confinement } from './confinement.ts';
 import { hostEndpoint } from './endpoint.ts';
-import { certificateVariables, environmentOf, type Variables } from './environment.ts';
+import { environmentOf, type Variables } from './environment.ts';
 import { removeTree } from './folders.ts';
+import { openListeners } from './listeners.ts';
+import { outboundIn } from './outbound.ts';
+import type { Mount } from './sandbox.ts';
 import type { Scratch } from './scratch.ts';
 
-/** No sandbox: programs get a cleared environment and a home of their own, and can reach all that we can. */
-export const unconfined = (scratch: Scratch, env: Variables): Confinement => ({
-  pathOf: (mount) => mount.hostPath,
-  pathOfView: (view) => view.written,
-  endpoint: hostEndpoint,
-  async plan(launch, view) {
-    const tmp = await scratch.fresh();
-    const home = join(tmp, 'home');
-    await mkdir(home);
-    const trust = launch.network?.hosts?.length ? certificateVariables(env) : {};
-    return {
-      prefix: [],
-      cwd: view?.written ?? launch.cwd ?? home,
-      env: environmentOf({ path: env.PATH ?? '', home, tmp }, { ...trust, ...launch.env }),
-      cleanUp: () => removeTree(tmp),
-    };
-  },
-});
+const pathOf = (mount: Mount) => mount.hostPath;
+
+/**
+ * No sandbox: programs can reach all that we can. They get a cleared environment, a home of their own, and the proxy,
+ * which keeps a well-meaning program from writing to a read-only backend.
+ */
+export function unconfined(scratch: Scratch, env: Variables): Confinement {
+  const outbound = outboundIn(scratch.folder, env, pathOf);
+  return {
+    pathOf,
+    pathOfView: (view) => view.written,
+    endpoint: hostEndpoint,
+    async plan({ network = {}, cwd, env: added }, view) {
+      const proxy = network.hosts?.length || network.readOnlyHosts?.length ? await outbound(network) : null;
+      const tmp = await scratch.fresh();
+      const home = join(tmp, 'home');
+      await mkdir(home);
+      const listeners = openListeners();
+      if (proxy) await listeners.listen(proxy.server, { host: '127.0.0.1', port: 0 });
+      const proxied = proxy?.envFor((proxy.server.address() as AddressInfo).port);
+      return {
+        prefix: [],
+        cwd: view?.written ?? cwd ?? home,
+        env: environmentOf({ ...proxied, PATH: env.PATH ?? '', HOME: home, TMPDIR: tmp }, added),
+        async cleanUp() {
+          listeners.close();
+          await removeTree(tmp);
+        },
+      };
+    },
+  };
+}

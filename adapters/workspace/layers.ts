@@ -17,9 +17,6 @@ export interface Layers {
   collectGarbage(): Promise<void>;
 }
 
-/** A layer that a trusted commit did not make. */
-const candidatePrefix = 'candidate-';
-
 export function openLayers(
   folder: string,
   { sandbox, setup, treesInUse }: { sandbox: Sandbox; setup: Setup; treesInUse: () => Tree[] },
@@ -55,7 +52,7 @@ export function openLayers(
       const source = base?.installInputs === tree.installInputs ? base : tree;
       const isBase = source === base;
       const key = digestOf([recipe, source.installInputs, isBase || source.commit]);
-      const layer = join(folder, `${isBase ? 'base-' : candidatePrefix}${key}`);
+      const layer = join(folder, `${isBase ? 'base' : 'candidate'}-${key}`);
       given.set(tree, (given.get(tree) ?? new Set<string>()).add(layer));
       if (!isBuilt(layer)) {
         let building: Promise<void> | undefined;

@@ -67,6 +67,7 @@ export function openSlot(folder: string, parts: SlotParts): Slot & { trees(): Tr
     };
     if (installed && installer) {
       const baseTree = baseCommit === undefined ? undefined : await hold(base, baseCommit);
+      if (baseTree?.problem) throw baseTree.problem;
       const layer = await installer.layers.provide(tree, baseTree, signal);
       underlay.layers.unshift(partsOf(layer).files);
       underlay.mounts.push(partsOf(layer).tools);
@@ -87,7 +88,10 @@ export function openSlot(folder: string, parts: SlotParts): Slot & { trees(): Tr
     inTurn(async () => {
       signal.throwIfAborted();
       const side = commit === baseCommit ? base : other;
+      // Whoever was told of a problem may have mended it.
+      for (const each of [base, side]) if (installed && each.tree?.problem) each.isChecked = false;
       const tree = await hold(side, commit);
+      if (installed && tree.problem) throw tree.problem;
       const opened = await openCheckout(sandbox, tree, await underlayOf(side, tree, installed, signal));
       const checkout: Checkout = { ...opened, dispose: enlist(side, opened.dispose) };
       return { side, checkout };

@@ -33,6 +33,7 @@ export async function openWorkshop(options: WorkshopOptions): Promise<Workshop> 
   await readLocalFiles(checkout, files);
   await mkdir(join(options.folder, 'layers'), { recursive: true, mode: 0o700 });
   const folder = await realpath(options.folder);
+  const submodulesGitDir = join(folder, 'submodules.git');
   const slots = new Map<number, ReturnType<typeof openSlot>>();
   const treesInUse = () => [...slots.values()].flatMap((slot) => slot.trees());
   const setup = typeof options.setup === 'string' ? { command: options.setup } : options.setup;
@@ -41,7 +42,7 @@ export async function openWorkshop(options: WorkshopOptions): Promise<Workshop> 
   return {
     slot(index) {
       const onRebuild = (reason: string) => options.onRebuild?.(index, reason);
-      const parts = { repository, sandbox, checkout, files, installer, onRebuild };
+      const parts = { repository, sandbox, checkout, files, submodulesGitDir, installer, onRebuild };
       const slot = slots.get(index) ?? openSlot(join(folder, 'slots', String(index)), parts);
       slots.set(index, slot);
       return slot;

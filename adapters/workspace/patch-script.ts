@@ -25,7 +25,7 @@ git ls-files --others --exclude-standard -z $(sed 's/^/--exclude=/' "$ISSUE_FIXE
 nested=$(tr '\0' '\n' <"$own/new" | sed -n '/\/$/p')
 [ -z "$nested" ] || refuse "A fix cannot hold another git repository. Remove the .git in: $nested"
 
-git diff-files --ignore-submodules=none >"$own/changed"
+git diff-files --ignore-submodules=untracked >"$own/changed"
 submodules=$(sed -n '/^:160000/p' "$own/changed" | cut -f 2)
 [ -z "$submodules" ] || refuse "A fix cannot change a submodule. Undo the changes in: $submodules"
 

@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { copyFile, mkdir, stat, utimes, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 
@@ -13,7 +14,10 @@ const config = `[core]
  * Writes a git folder that knows one commit, and borrows its objects from `objects`. In a view it can be written like
  * any other file, and it shows nothing of the shared repository's branches, settings or other worktrees.
  */
-export async function writePrivateGit(folder: string, source: { commit: string; index: string; objects: string }) {
+export async function writePrivateGit(
+  folder: string,
+  source: { commit: string; index: string; gitDir: string; objects: string },
+) {
   const files = {
     HEAD: `${source.commit}\n`,
     config,
@@ -25,6 +29,9 @@ export async function writePrivateGit(folder: string, source: { commit: string; 
     await mkdir(dirname(join(folder, name)), { recursive: true });
     await writeFile(join(folder, name), text);
   }
+  // Without it, `git log` would fail where a shallow clone's history ends.
+  if (existsSync(join(source.gitDir, 'shallow')))
+    await copyFile(join(source.gitDir, 'shallow'), join(folder, 'shallow'));
   // Git distrusts the entries that are as new as the index itself, which is how it sees an edit in the same second.
   const writtenAt = Math.floor((await stat(source.index)).mtimeMs / 1000);
   await copyFile(source.index, join(folder, 'index'));

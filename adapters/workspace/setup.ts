@@ -1,5 +1,5 @@
 import { lstat, mkdir, rename, rmdir } from 'node:fs/promises';
-import { basename, dirname, join, relative } from 'node:path';
+import { basename, join, relative } from 'node:path';
 import { execa } from 'execa';
 import { limits } from '../../events/limits.ts';
 import { removeTree } from '../sandbox/folders.ts';
@@ -26,14 +26,8 @@ export const registryHosts = [
 ];
 
 /** They hold results for one tree, and the layer serves many. Vite also renames its own, which a view cannot do. */
-const caches = [
-  'node_modules/.vite',
-  'node_modules/.vite-temp',
-  'node_modules/.cache',
-  '.turbo',
-  '.nx',
-  '.parcel-cache',
-];
+const caches = ['.turbo', '.nx', '.parcel-cache'];
+const cachesInModules = ['.vite', '.vite-temp', '.cache'];
 
 /** The two halves of a dependency layer. `files` appears last, and at once. */
 export const partsOf = (layer: string) => ({
@@ -58,14 +52,12 @@ export function layerVariables(sandbox: Sandbox, layer: string, setup: Setup) {
 /** Leaves only what `setup` added. Its copy of a tracked file would come back in a commit that deletes the file. */
 async function trim(made: string, tree: Tree) {
   const { own, covered, shared } = await compareLayer(made, tree.worktree);
-  const stale = own.flatMap((path) =>
-    caches.filter((cache) => cache.split('/')[0] === basename(path)).map((cache) => ({ path, cache })),
-  );
-  await removeTree(...covered.map((path) => join(made, path)));
-  for (const { path, cache } of stale) {
-    if (cache === basename(path) || (await lstat(join(made, path))).isDirectory())
-      await removeTree(join(made, dirname(path), cache));
+  const stale = [...covered, ...own.filter((path) => caches.includes(basename(path)))];
+  for (const modules of own.filter((path) => basename(path) === 'node_modules')) {
+    const isFolder = (await lstat(join(made, modules))).isDirectory();
+    if (isFolder) stale.push(...cachesInModules.map((cache) => join(modules, cache)));
   }
+  await removeTree(...stale.map((path) => join(made, path)));
   for (const folder of shared) await rmdir(join(made, folder)).catch(() => {});
 }
 

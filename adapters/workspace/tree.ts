@@ -1,13 +1,15 @@
 import { existsSync } from 'node:fs';
 import { lstat, mkdir } from 'node:fs/promises';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import type { Repository } from '../git/repository.ts';
 import { removeTree } from '../sandbox/folders.ts';
-import type { Mount, Sandbox } from '../sandbox/sandbox.ts';
+import type { Mount } from '../sandbox/sandbox.ts';
 import { entriesOf } from './entries.ts';
 import { digestOf, installInputsOf } from './layer-key.ts';
 import { readLocalFiles, writeLocalFiles } from './local-files.ts';
 import { writePrivateGit } from './private-git.ts';
+import type { Unservable } from './slot.ts';
+import { layOutSubmodules, type SubmoduleSources } from './submodules.ts';
 
 /** One commit laid out on disk. Only we write it. */
 export interface Tree {
@@ -22,14 +24,13 @@ export interface Tree {
   readonly mounts: Mount[];
   /** Equal for trees that can share what `setup` made. */
   readonly installInputs: string;
+  /** Why it can be read, but not installed or served. */
+  readonly problem?: Unservable;
   isIntact(): boolean;
 }
 
-export interface TreeSources {
+export interface TreeSources extends SubmoduleSources {
   repository: Repository;
-  sandbox: Sandbox;
-  /** The user's own checkout, which is only read. */
-  checkout: string;
   files: string[];
 }
 
@@ -61,14 +62,18 @@ export async function layOut(folder: string, commit: string, sources: TreeSource
   const isRebuilt = wasUsed && birth !== (await birthOf(worktree));
 
   const git = join(extras.hostPath, pristineGit);
-  await writePrivateGit(git, { commit, index: join(ownGitDir, 'index'), objects: sandbox.pathOf(objects) });
+  const index = join(ownGitDir, 'index');
+  await writePrivateGit(git, { commit, index, gitDir: repository.gitDir, objects: sandbox.pathOf(objects) });
+  const top = dirname(git);
+  const submodules = await layOutSubmodules(entries, { layer: join(folder, 'submodules'), top }, sources);
   const tree: Tree = {
     commit,
     worktree,
-    source: [worktree, join(extras.hostPath, 'top')],
+    source: [...submodules.layers, worktree, top],
     localFiles,
     extras,
-    mounts: [extras, objects],
+    mounts: [extras, objects, ...submodules.mounts],
+    problem: submodules.problem,
     installInputs: digestOf([installInputsOf(entries), await writeLocalFiles(localFiles, files)]),
     isIntact: () => [join(worktree, '.git'), join(git, 'index'), localFiles].every((path) => existsSync(path)),
   };
