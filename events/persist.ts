@@ -3,6 +3,9 @@ import { JetStreamApiError } from '@nats-io/jetstream';
 import type { NatsConnection } from '@nats-io/transport-node';
 import { limits } from './limits.ts';
 
+/** NATS has not answered for `limits.natsPatienceMs`. That is no ticket's fault. */
+export class StoreDown extends Error {}
+
 /** The server gave a definite answer, as opposed to none or "not ready yet". */
 export const isRefusal = (error: unknown) => error instanceof JetStreamApiError && error.status !== 503;
 
@@ -13,7 +16,8 @@ export async function persist<Result>(connection: NatsConnection, request: () =>
     try {
       return await request();
     } catch (error) {
-      if (isRefusal(error) || connection.isClosed() || Date.now() > giveUpAt) throw error;
+      if (isRefusal(error)) throw error;
+      if (connection.isClosed() || Date.now() > giveUpAt) throw new StoreDown(`NATS does not answer (${error}).`);
       await sleep(limits.natsRetryMs);
     }
   }

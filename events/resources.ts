@@ -31,11 +31,11 @@ export type BudgetEvent =
   | { type: 'metered' | 'settled'; ticket: string; step: number; usd: number };
 
 /**
- * What work can be waiting for: a service, the polls for tickets and reviews, the daily or monthly cap, disk space, the cap
- * on open pull requests, or one app's environment.
+ * What work can be waiting for: a service, our own store, the polls for tickets and reviews, the daily or monthly cap,
+ * disk space, the cap on open pull requests, or one app's environment.
  */
 export type HoldKey =
-  'agent' | 'tracker' | 'forge' | 'intake' | 'outcomes' | 'budget' | 'disk' | 'reviews' | `app:${string}`;
+  'agent' | 'tracker' | 'forge' | 'store' | 'intake' | 'outcomes' | 'budget' | 'disk' | 'reviews' | `app:${string}`;
 
 export type BreakerEvent =
   | { type: 'tripped'; reason: string }
@@ -46,8 +46,9 @@ export type BreakerEvent =
   | { type: 'paused' }
   | { type: 'resumed' }
   | { type: 'held'; key: HoldKey; reason: string; until: number }
-  | { type: 'outage.seen'; key: HoldKey; reason: string }
-  | { type: 'recovered'; keys: HoldKey[] };
+  /** `began` is when the work that found this out was started. A slow step's news is that old. */
+  | { type: 'outage.seen'; key: HoldKey; reason: string; began?: number }
+  | { type: 'recovered'; keys: HoldKey[]; began?: number };
 
 export type SlotsEvent =
   | { type: 'opened'; size: number }

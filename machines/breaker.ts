@@ -5,7 +5,8 @@ import type { BreakerEvent, HoldKey } from '../events/resources.ts';
 
 export interface Hold {
   reason: string;
-  since: number;
+  /** When the outage began. Null for a wait with a known end, which has no budget. */
+  since: number | null;
   /** When work may try again. The hold stays on record until some work succeeds. */
   until: number;
 }
@@ -35,8 +36,13 @@ const streakWith = ({ context: { streak }, event }: Moment<'attempt.failed'>) =>
 /** An outage that nothing has met for a while is over, even though nothing said so. */
 function outageSince({ context, event }: Moment<'outage.seen'>) {
   const hold = context.holds[event.key];
-  return hold && event.at - hold.until < limits.outageRetryMaxMs ? hold.since : event.at;
+  const isSame = hold && (event.began ?? event.at) - hold.until < limits.outageRetryMaxMs;
+  return (isSame ? hold.since : null) ?? event.at;
 }
+
+/** Work that began before a hold ran out says nothing of what that hold is about. */
+const liftedBy = ({ context: { holds }, event: { keys, began = Infinity } }: Moment<'recovered'>): string[] =>
+  keys.filter((key) => holds[key] && holds[key].until <= began);
 
 const holdsWith = ({ holds }: BreakerContext, key: HoldKey, hold: Hold) => ({
   holds: { ...holds, [key]: { ...hold, until: Math.max(hold.until, holds[key]?.until ?? 0) } },
@@ -104,7 +110,7 @@ export const breakerMachine = setup({
       actions: assign(({ context, event: { key, reason, until, at } }) =>
         holdsWith(context, key, {
           reason,
-          since: context.holds[key]?.since ?? at,
+          since: null,
           until: Math.max(until, at + limits.holdMinMs),
         }),
       ),
@@ -119,10 +125,10 @@ export const breakerMachine = setup({
       }),
     },
     recovered: {
-      guard: ({ context, event }) => event.keys.some((key) => key in context.holds),
-      actions: assign(({ context, event }) => ({
+      guard: (moment) => liftedBy(moment).length > 0,
+      actions: assign((moment) => ({
         holds: Object.fromEntries(
-          Object.entries(context.holds).filter(([key]) => !event.keys.includes(key as HoldKey)),
+          Object.entries(moment.context.holds).filter(([key]) => !liftedBy(moment).includes(key)),
         ),
       })),
     },

@@ -29,7 +29,7 @@ const needsApp = (state: string) =>
 /** The holds that keep a step from starting. A new ticket needs everything, so that it is not begun only to wait. */
 export function holdsOn(position: Position): HoldKey[] {
   const { state } = position;
-  const keys: HoldKey[] = ['tracker', 'forge'];
+  const keys: HoldKey[] = ['store', 'tracker', 'forge'];
   if (state === 'collect' || isModelPhase(state)) keys.push('agent', 'budget');
   if (state === 'collect') keys.push('disk');
   if (state === 'collect' || state === 'publish') keys.push('reviews');

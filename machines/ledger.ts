@@ -87,8 +87,10 @@ function settle(ledger: LedgerContext, event: LedgerEvent & { type: 'settled' })
   const { [event.step]: settled, ...open } = metered.open;
   if (!settled || !event.returned) return { ...metered, open };
   const { attempts, runs, writes, usd } = metered.used;
+  // A closing write comes after its attempt has ended, and never reserved one.
+  const returnsAttempt = event.returned === 'attempt' && settled.need !== 'closing write';
   const used = {
-    attempts: event.returned === 'attempt' ? attempts.filter((attempt) => attempt !== settled.attempt) : attempts,
+    attempts: returnsAttempt ? attempts.filter((attempt) => attempt !== settled.attempt) : attempts,
     runs: runs - (settled.need === 'run' ? 1 : 0),
     writes: writes - (isWrite(settled.need) ? 1 : 0),
     usd,

@@ -19,6 +19,7 @@ export const polling =
   (runtime: Runtime, { key, everyMs, onPolled }: Polling, poll: Duty): Duty =>
   (roster: Roster, signal: AbortSignal) =>
     loop(runtime, { name: `${key} poll`, signal }, async () => {
+      const began = runtime.clock.now();
       try {
         await poll(roster, signal);
         if (roster.overview.breaker.holds[key])
@@ -30,7 +31,8 @@ export const polling =
           throw error;
         }
         runtime.logger.warn(trouble.reason);
-        const { reason, holds } = (await runtime.send('breaker', shared, trouble)).context;
+        const news = trouble.type === 'outage.seen' ? { ...trouble, began } : trouble;
+        const { reason, holds } = (await runtime.send('breaker', shared, news)).context;
         const hold = holds[key];
         if (hold && reason === null) return hold.until - runtime.clock.now();
       }

@@ -1,5 +1,6 @@
 import { Trouble } from '../../adapters/errors.ts';
 import { limits } from '../../events/limits.ts';
+import { StoreDown } from '../../events/persist.ts';
 import type { BreakerEvent, HoldKey } from '../../events/resources.ts';
 
 /** Something that a step needs cannot be had for now, through no fault of its ticket. */
@@ -26,6 +27,7 @@ export function systemTrouble(error: unknown, as?: HoldKey): (BreakerEvent & { r
   if (!(error instanceof Error)) return null;
   const reason = clip(error.message);
   if (error instanceof Held) return { type: 'held', key: error.key, until: error.until, reason };
+  if (error instanceof StoreDown) return { type: 'outage.seen', key: as ?? 'store', reason };
   if ('code' in error && error.code === 'ENOSPC') return { type: 'tripped', reason: `The disk is full: ${reason}` };
   if (!(error instanceof Trouble)) return null;
   const { detail } = error;

@@ -36,7 +36,8 @@ export function concludeError(
 ): Conclusion {
   const reason = clip(messageOf(error));
   if (error instanceof Stopped && error.why !== 'deadline') {
-    return { event: { type: 'phase.interrupted', cause: 'shutdown', reason } };
+    const returned = error.why === 'shutdown' ? 'allowance' : undefined;
+    return { event: { type: 'phase.interrupted', cause: 'shutdown', reason }, returned };
   }
   if (error instanceof OverBudget && rationed) {
     return { event: { type: 'phase.interrupted', cause: 'wait', reason }, returned: 'allowance' };

@@ -73,9 +73,13 @@ export class Driver {
   async checkStillWanted() {
     const running = this.#running;
     if (!running) return;
-    const now = await this.#bench.runtime.load('issue', this.#claim.id).catch(() => null);
-    if (now?.context.step !== running.step)
-      running.controller.abort(new Stopped('moved on', 'The ticket has moved on.'));
+    try {
+      const { context } = await this.#bench.runtime.load('issue', this.#claim.id);
+      if (context.step !== running.step) throw new Stopped('moved on', 'The ticket has moved on.');
+    } catch (error) {
+      // A worker that cannot tell must assume that it has lost the ticket.
+      running.controller.abort(error);
+    }
   }
 
   async #next({ state, context }: Issue): Promise<Issue> {
@@ -89,7 +93,8 @@ export class Driver {
     const wasLeftRunning = context.deadline !== null;
     if (isBlocked || wasLeftRunning || draining.aborted) return runtime.send('issue', id, { type: 'released', worker });
 
-    const deadline = runtime.clock.now() + allowedMs(name);
+    const began = runtime.clock.now();
+    const deadline = began + allowedMs(name);
     const permit = await askPermit(runtime, { id, name, context, caps, deadline });
     if (permit.kind === 'refused') {
       return runtime.send('issue', id, { type: 'cap.reached', ...stamp, reason: permit.reason });
@@ -111,10 +116,10 @@ export class Driver {
     const { event, returned, breaker: news } = await this.#perform(name, started.context, permit, deadline, logger);
     logger.info({ costUsd: permit.costUsd() || undefined }, describeEnd(event));
     // The breaker hears first, so that no other step starts on what has just been found dead.
-    const recovered =
-      event.type === 'phase.completed' ? provenBy(name, context).filter((key) => breaker.holds[key]) : [];
-    if (news) await runtime.send('breaker', shared, news);
-    if (recovered.length > 0) await runtime.send('breaker', shared, { type: 'recovered', keys: recovered });
+    const proven = event.type === 'phase.completed' ? ['store' as const, ...provenBy(name, context)] : [];
+    const keys = proven.filter((key) => breaker.holds[key]);
+    if (news) await runtime.send('breaker', shared, news.type === 'outage.seen' ? { ...news, began } : news);
+    if (keys.length > 0) await runtime.send('breaker', shared, { type: 'recovered', keys, began });
     await permit.settle(returned);
 
     const ended = await runtime.send('issue', id, { ...event, ...stamp, costUsd: permit.costUsd() || undefined });
@@ -168,8 +173,9 @@ export class Driver {
     } catch (error) {
       if (error instanceof TypeError || error instanceof RangeError) logger.error(error.stack);
       return concludeError(signal.aborted ? signal.reason : error, {
-        dossier: await dossier?.save(),
-        rationed: permit.rationed,
+        dossier: await dossier?.save().catch(() => undefined),
+        // A run that spent nothing brings no cap nearer, so it has to count, or it could be repeated for ever.
+        rationed: permit.rationed && permit.costUsd() > 0,
       });
     } finally {
       cancelDeadline();
