@@ -1,5 +1,5 @@
 import { JetStreamApiCodes, jetstream, jetstreamManager } from '@nats-io/jetstream';
-import type { NatsConnection } from '@nats-io/transport-node';
+import { type NatsConnection, nanos, nuid } from '@nats-io/transport-node';
 import type { Draft, Entry } from './entry.ts';
 import { limits } from './limits.ts';
 import type { EventLog, Reading } from './log.ts';
@@ -15,7 +15,13 @@ export async function openLog(connection: NatsConnection): Promise<EventLog> {
   const client = jetstream(connection, { timeout: limits.natsRequestMs });
   const manager = await jetstreamManager(connection, { checkAPI: false, timeout: limits.natsRequestMs });
   const { created } = await persist(connection, () =>
-    ensureStream(manager, { name: stream, subjects: [subjects.events], deny_delete: true, deny_purge: true }),
+    ensureStream(manager, {
+      name: stream,
+      subjects: [subjects.events],
+      duplicate_window: nanos(limits.natsRepeatWindowMs),
+      deny_delete: true,
+      deny_purge: true,
+    }),
   );
 
   const lastOn = async (subject: string) => {
@@ -65,16 +71,18 @@ export async function openLog(connection: NatsConnection): Promise<EventLog> {
 
   return {
     identity: created,
-    append: (draft, expected) =>
-      persist(connection, async () => {
+    append(draft, expected) {
+      // If the reply is lost, the id tells our own first try from someone else's.
+      const options = { msgID: nuid.next(), expect: { lastSubjectSequence: expected } };
+      return persist(connection, async () => {
         try {
-          const expect = { lastSubjectSequence: expected };
-          return (await client.publish(subjects.actor(draft.actor, draft.id), JSON.stringify(draft), { expect })).seq;
+          return (await client.publish(subjects.actor(draft.actor, draft.id), JSON.stringify(draft), options)).seq;
         } catch (error) {
           if (hasCode(error, JetStreamApiCodes.StreamWrongLastSequence)) return null;
           throw error;
         }
-      }),
+      });
+    },
     last: (actor, id) => lastOn(subjects.actor(actor, id)),
     end,
     read,

@@ -182,6 +182,8 @@ export const limits = {
   agentSecretCharsMin: 8, // A shorter value is a setting, and hiding it would shred the transcript.
   promptValueCharsMax: 60_000, // About 15,000 tokens. A pasted log must leave the model room to work.
 
+  natsRepeatWindowMs: 2 * minute, // The server knows a repeated append for this long, and answers as it did at first.
+
   holdMinMs: minute, // A reset time in the past must not turn a wait into a busy loop.
   outageRetryMinMs: 5 * second,
   outageRetryMaxMs: 5 * minute,
