@@ -183,6 +183,7 @@ export const limits = {
   promptValueCharsMax: 60_000, // About 15,000 tokens. A pasted log must leave the model room to work.
 
   natsRepeatWindowMs: 2 * minute, // The server knows a repeated append for this long, and answers as it did at first.
+  lateCostMs: hour, // After its deadline, a run's last dollars are still counted for this long.
 
   holdMinMs: minute, // A reset time in the past must not turn a wait into a busy loop.
   outageRetryMinMs: 5 * second,

@@ -1,8 +1,8 @@
 import { assign, setup } from 'xstate';
 import type { Timed } from '../events/entry.ts';
-import type { Caps } from '../events/limits.ts';
+import { type Caps, limits } from '../events/limits.ts';
 import type { BudgetEvent } from '../events/resources.ts';
-import { dollars } from './ledger.ts';
+import { dollars, exactly } from './ledger.ts';
 
 interface Grant {
   ticket: string;
@@ -30,7 +30,7 @@ export const grantOf = ({ grants }: BudgetContext, { ticket, step }: Run) =>
 /** The budget as it stands at a later time. */
 export function budgetAt(budget: BudgetContext, at: number): BudgetContext {
   const day = new Date(at).toISOString().slice(0, 10);
-  const grants = budget.grants.filter(({ until }) => until > at);
+  const grants = budget.grants.filter(({ until }) => until + limits.lateCostMs > at);
   // A worker whose clock is behind must not turn the day back.
   if (day <= budget.day) return { ...budget, grants };
   return { day, dayUsd: 0, monthUsd: day.slice(0, 7) === budget.day.slice(0, 7) ? budget.monthUsd : 0, grants };
@@ -41,13 +41,13 @@ export function spentCap(budget: BudgetContext, caps: SharedCaps, at: number) {
   const { dayUsd, monthUsd } = budgetAt(budget, at);
   const today = new Date(at);
   const [year, month] = [today.getUTCFullYear(), today.getUTCMonth()];
-  if (monthUsd >= caps.monthUsd) {
+  if (exactly(caps.monthUsd - monthUsd) <= 0) {
     return {
       reason: `The monthly cap of ${dollars(caps.monthUsd)} (caps.monthUsd) is spent.`,
       until: Date.UTC(year, month + 1),
     };
   }
-  if (dayUsd < caps.dayUsd) return null;
+  if (exactly(caps.dayUsd - dayUsd) > 0) return null;
   const until = Date.UTC(year, month, today.getUTCDate() + 1);
   return { reason: `The daily cap of ${dollars(caps.dayUsd)} (caps.dayUsd) is spent.`, until };
 }
@@ -55,8 +55,8 @@ export function spentCap(budget: BudgetContext, caps: SharedCaps, at: number) {
 /** A run gets all that it asks for, or the last of the money once no other run could still leave some over. */
 function offer(budget: BudgetContext, request: Timed<BudgetEvent & { type: 'reserved' }>) {
   const { dayUsd, monthUsd, grants } = budgetAt(budget, request.at);
-  const left = Math.min(request.caps.dayUsd - dayUsd, request.caps.monthUsd - monthUsd);
-  const others = grants.filter(({ ticket }) => ticket !== request.ticket);
+  const left = exactly(Math.min(request.caps.dayUsd - dayUsd, request.caps.monthUsd - monthUsd));
+  const others = grants.filter(({ ticket, until }) => ticket !== request.ticket && until > request.at);
   const promised = others.reduce((sum, { usd, spent }) => sum + Math.max(0, usd - spent), 0);
   if (left - promised >= request.usd) return request.usd;
   return promised === 0 ? left : 0;
@@ -69,8 +69,8 @@ function meter(before: BudgetContext, event: Timed<BudgetEvent>): BudgetContext 
   const others = budget.grants.filter((other) => other !== grant);
   return {
     day: budget.day,
-    dayUsd: budget.dayUsd + more,
-    monthUsd: budget.monthUsd + more,
+    dayUsd: exactly(budget.dayUsd + more),
+    monthUsd: exactly(budget.monthUsd + more),
     grants: grant && event.type === 'metered' ? [...others, { ...grant, spent: event.usd }] : others,
   };
 }
@@ -84,7 +84,9 @@ export const budgetMachine = setup({
   states: { open: {} },
   on: {
     reserved: {
-      guard: ({ context, event }) => !grantOf(context, event) && offer(context, event) > 0,
+      guard: ({ context, event }) =>
+        !context.grants.some(({ ticket, step }) => ticket === event.ticket && step >= event.step) &&
+        offer(context, event) > 0,
       actions: assign(({ context, event }) => {
         const { ticket, step, until, at } = event;
         const budget = budgetAt(context, at);

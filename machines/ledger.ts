@@ -29,8 +29,11 @@ const isWrite = (need: Need) => need === 'write' || need === 'closing write';
 
 export const dollars = (usd: number) => `$${usd.toFixed(2)}`;
 
+/** To a millionth of a dollar. Otherwise a spent cap can leave 1e-16 over, and a run is started on that. */
+export const exactly = (usd: number) => Math.round(usd * 1e6) / 1e6;
+
 export const usdLeft = (ledger: LedgerContext, { generation, caps }: Request) =>
-  caps.ticketUsd - usedBy(ledger, generation).usd;
+  exactly(caps.ticketUsd - usedBy(ledger, generation).usd);
 
 /** Which cap stands in the way of a request, or null. */
 export function refusalOf(ledger: LedgerContext, request: Request) {
