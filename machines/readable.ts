@@ -6,6 +6,6 @@ export function whyUnreadable({ v, actor, state }: Draft) {
   const remedy = 'Upgrade issue-fixer to go on with it.';
   if (v > formatVersion)
     return `Its last event has format ${v}, and this release reads up to ${formatVersion}. ${remedy}`;
-  const known = actor in machines && state in machines[actor as keyof Machines].states;
+  const known = Object.hasOwn(machines, actor) && Object.hasOwn(machines[actor as keyof Machines].states, state);
   return known ? null : `Its last event left it in the state "${state}", which this release does not have. ${remedy}`;
 }

@@ -3,6 +3,7 @@ import { type BreakerContext, breakerMachine } from '../machines/breaker.ts';
 import { type BudgetContext, budgetMachine } from '../machines/budget.ts';
 import type { LedgerContext } from '../machines/ledger.ts';
 import { isPhase } from '../machines/phases.ts';
+import { whyUnreadable } from '../machines/readable.ts';
 import type { SlotsContext } from '../machines/slots.ts';
 import { initialState } from '../machines/step.ts';
 import { type Standing, standingOf } from './standing.ts';
@@ -44,8 +45,10 @@ export const emptyOverview = (): Overview => ({
   reviews: {},
 });
 
-export function applyToOverview(overview: Overview, { seq, actor, id, state, context }: Entry) {
+export function applyToOverview(overview: Overview, entry: Entry) {
+  const { seq, actor, id, state, context } = entry;
   overview.seq = seq;
+  if (whyUnreadable(entry)) return;
   if (actor === 'breaker') overview.breaker = context as BreakerContext;
   if (actor === 'budget') overview.budget = context as BudgetContext;
   if (actor === 'slots' && state === 'open') overview.workers[id] = (context as SlotsContext).slots;
@@ -90,7 +93,7 @@ export class Board {
     if (entry.seq <= this.overview.seq) return;
     applyToOverview(this.overview, entry);
     if (entry.actor === 'issue') this.#applyIssue(entry);
-    const row = entry.actor === 'ledger' && this.rows.get(entry.id);
+    const row = entry.actor === 'ledger' && !whyUnreadable(entry) && this.rows.get(entry.id);
     if (row) {
       const { used, total } = entry.context as LedgerContext;
       Object.assign(row, {

@@ -35,21 +35,20 @@ export class Replay {
   readonly #states = new Map<string, State<unknown>>();
 
   readonly apply = (entry: Entry) => {
-    this.board.apply(entry);
-    if (this.divergence) return;
-    const difference = whyUnreadable(entry) ?? this.#decide(entry);
-    if (difference) this.divergence = { entry, difference };
+    try {
+      this.board.apply(entry);
+      const difference = this.divergence ? null : (whyUnreadable(entry) ?? this.#decide(entry));
+      if (difference) this.divergence = { entry, difference };
+    } catch (error) {
+      this.divergence ??= { entry, difference: `this release fails on it (${error})` };
+    }
   };
 
   #decide(entry: Entry) {
     const machine: AnyStateMachine = machines[entry.actor as keyof typeof machines];
     const key = `${entry.actor}/${entry.id}`;
-    try {
-      const decided = step(machine, this.#states.get(key) ?? initialState(machine), eventOf(entry));
-      if (decided) this.#states.set(key, decided);
-      return differenceOf(entry, decided);
-    } catch (error) {
-      return `today's machine fails on it (${error})`;
-    }
+    const decided = step(machine, this.#states.get(key) ?? initialState(machine), eventOf(entry));
+    if (decided) this.#states.set(key, decided);
+    return differenceOf(entry, decided);
   }
 }

@@ -3,7 +3,7 @@ import { type Ticket, ticketId } from '../../events/issue.ts';
 import { limits, ticketBounds } from '../../events/limits.ts';
 import type { Roster } from '../../projections/roster.ts';
 import type { Standing } from '../../projections/standing.ts';
-import { type Runtime, Unreadable } from '../runtime/runtime.ts';
+import { type Runtime, skipUnreadable } from '../runtime/runtime.ts';
 import { clip } from '../runtime/trouble.ts';
 
 export const ticketOf = (source: Ticket['source'], sighting: Sighting): Ticket => ({
@@ -70,9 +70,7 @@ export class Bridge {
     for (const id of unfinished) {
       const sighting = sightings.get(id);
       if (sighting === undefined || signal.aborted) continue;
-      await report(runtime, ticketId({ source, id }), sighting).catch((error) => {
-        if (!(error instanceof Unreadable)) throw error;
-      });
+      await report(runtime, ticketId({ source, id }), sighting).catch(skipUnreadable);
     }
   }
 }

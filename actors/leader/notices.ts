@@ -2,6 +2,7 @@ import type { Entry } from '../../events/entry.ts';
 import type { BreakerContext } from '../../machines/breaker.ts';
 import { isAppHold } from '../../machines/gate.ts';
 import type { IssueContext } from '../../machines/issue-context.ts';
+import { whyUnreadable } from '../../machines/readable.ts';
 
 export interface TeamNotice {
   headline: string;
@@ -43,6 +44,7 @@ function ofTicket({ ticket, ending, publication }: IssueContext): TeamNotice[] {
 
 /** What the team should hear of a new entry. A chat message cannot be looked up, so a crash loses one rather than repeats it. */
 export function noticesOf(entry: Entry, breakerBefore: BreakerContext): TeamNotice[] {
+  if (whyUnreadable(entry)) return [];
   if (entry.actor === 'breaker') return ofBreaker(breakerBefore, entry.context as BreakerContext);
   const hasJustRested = entry.actor === 'issue' && entry.data.phase === 'announce' && entry.state !== 'announce';
   return hasJustRested ? ofTicket(entry.context as IssueContext) : [];

@@ -17,7 +17,19 @@ export type EventFor<K extends Kind> = Untimed<EventFromLogic<Machines[K]>>;
 export type Actor<K extends Kind> = StateOf<Machines[K]> & { seq: number };
 
 /** The actor's last entry was written by a later release. */
-export class Unreadable extends Error {}
+export class Unreadable extends Error {
+  readonly kind: Kind;
+
+  constructor(kind: Kind, message: string) {
+    super(message);
+    this.kind = kind;
+  }
+}
+
+/** For work on many tickets, which one that is unreadable must not stop. */
+export function skipUnreadable(error: unknown) {
+  if (!(error instanceof Unreadable)) throw error;
+}
 
 /**
  * The one way in which any actor changes: load its state, run the pure transition, and append with the expected
@@ -41,7 +53,7 @@ export class Runtime {
   async load<K extends Kind>(kind: K, id: string): Promise<Actor<K>> {
     const entry = await this.log.last(kind, id);
     const problem = entry && whyUnreadable(entry);
-    if (problem) throw new Unreadable(`${id}: ${problem}`);
+    if (problem) throw new Unreadable(kind, `${id}: ${problem}`);
     const { state, context } = entry ?? initialState(machines[kind]);
     return this.#remember(kind, id, { seq: entry?.seq ?? 0, state, context } as Actor<K>);
   }

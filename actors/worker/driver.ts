@@ -8,7 +8,7 @@ import type { IssueContext } from '../../machines/issue-context.ts';
 import { shared } from '../../machines/machines.ts';
 import { isModelPhase } from '../../machines/phases.ts';
 import { sleep } from '../runtime/clock.ts';
-import type { Actor, Runtime } from '../runtime/runtime.ts';
+import { type Actor, type Runtime, Unreadable } from '../runtime/runtime.ts';
 import { type Conclusion, concludeError, concludeResult, describeEnd, Stopped } from './conclude.ts';
 import type { Job, Performers, StepName } from './job.ts';
 import { askPermit, type Permit } from './permit.ts';
@@ -58,10 +58,15 @@ export class Driver {
 
   /** Resolves to the state in which the ticket left this worker. */
   async drive(claimed: Issue) {
-    const { worker, lease } = this.#claim;
+    const { id, worker, lease } = this.#claim;
     let issue = claimed;
-    while (issue.context.owner?.worker === worker && issue.context.owner.lease === lease)
-      issue = await this.#next(issue);
+    while (issue.context.owner?.worker === worker && issue.context.owner.lease === lease) {
+      const stamp = { step: issue.context.step, phase: issue.state };
+      issue = await this.#next(issue).catch((error) => {
+        if (!(error instanceof Unreadable) || error.kind !== 'ledger') throw error;
+        return this.#bench.runtime.send('issue', id, { type: 'parked', ...stamp, reason: error.message });
+      });
+    }
     return issue;
   }
 

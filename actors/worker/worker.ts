@@ -127,7 +127,7 @@ export class Worker {
     work.done = this.#handle(work, earlier)
       .catch((error) => {
         // Anything else stays unacknowledged, and comes back when its lease runs out.
-        if (error instanceof Unreadable) work.delivery.ack();
+        if (error instanceof Unreadable && error.kind === 'issue') work.delivery.ack();
         logger.error({ ticket: work.delivery.ticket }, messageOf(error));
       })
       .finally(() => {
