@@ -184,6 +184,9 @@ export const limits = {
 
   natsRepeatWindowMs: 2 * minute, // The server knows a repeated append for this long, and answers as it did at first.
   lateCostMs: hour, // After its deadline, a run's last dollars are still counted for this long.
+  ownerSilenceMs: 15 * minute, // Past its step's deadline or its last event, an owner is taken for dead.
+  requeueMs: 20 * second, // How soon the leader notices that a queued ticket's message is gone.
+  abandonMs: 10 * minute, // A step that was told to end is waited for this long. Some git commands cannot be ended.
 
   holdMinMs: minute, // A reset time in the past must not turn a wait into a busy loop.
   outageRetryMinMs: 5 * second,

@@ -22,6 +22,8 @@ export interface WorkQueue {
   add(ticket: string, lane: number): Promise<void>;
   /** The oldest message of the first of these lanes that has one. */
   take(from: number[]): Promise<Delivery | null>;
+  /** Whether the lane has a message that no worker has been given yet. */
+  hasBacklog(lane: number): Promise<boolean>;
   /** Calls back whenever `take` may have something new, until `signal` aborts. */
   watch(listener: () => void, signal: AbortSignal): void;
 }
@@ -74,6 +76,9 @@ export async function openQueue(connection: NatsConnection): Promise<WorkQueue> 
         if (message.data.length > 0) return deliveryOf(message);
       }
       return null;
+    },
+    async hasBacklog(lane) {
+      return (await persist(connection, () => manager.consumers.info(stream, consumerOf(lane)))).num_pending > 0;
     },
     watch(listener, signal) {
       const added = connection.subscribe(subjects.work, { callback: listener });

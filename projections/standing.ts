@@ -17,6 +17,8 @@ export interface Standing
   reason: string | null;
   worker: string | null;
   running: boolean;
+  /** When the running step must have ended. */
+  due: number | null;
   awaits: Awaited | null;
   /** When it stops waiting for a person. */
   deadline: number | null;
@@ -49,6 +51,7 @@ export function standingOf(entry: Entry): Standing {
     reason: problem ?? (outcome && ending?.reason) ?? null,
     worker: (!problem && owner?.worker) || null,
     running: !problem && deadline !== null,
+    due: problem ? null : deadline,
     awaits: problem ? 'operator' : (isWaiting && ending?.awaits) || null,
     deadline: (isWaiting && ending?.awaits !== 'operator' && ending?.deadline) || null,
     rounds: round,

@@ -1,6 +1,7 @@
 import type { Entry } from '../../events/entry.ts';
+import { limits } from '../../events/limits.ts';
 import type { WorkQueue } from '../../events/queue.ts';
-import { appHold, blockerOf, holdsOn } from '../../machines/gate.ts';
+import { appHold, blockerOf, haltOf, holdsOn } from '../../machines/gate.ts';
 import { owesWork } from '../../machines/issue.ts';
 import type { Roster } from '../../projections/roster.ts';
 import type { Standing } from '../../projections/standing.ts';
@@ -10,6 +11,10 @@ import type { Runtime } from '../runtime/runtime.ts';
 import { forgiveStreak } from './forgive.ts';
 
 const laneOf = ({ state, priority }: Standing) => (state === 'collect' ? priority : 0);
+
+/** When its owner, or the person that it waits for, has been silent for too long. */
+const overdueAtOf = ({ worker, due, updatedAt, deadline }: Standing) =>
+  worker ? (due ?? Date.parse(updatedAt)) + limits.ownerSilenceMs : (deadline ?? Infinity);
 
 /**
  * The only writer to the work queue. It reads what is owed off the log, so no crash can come between recording that
@@ -21,8 +26,9 @@ export class Dispatcher {
   readonly #queue: WorkQueue;
   readonly #takes: (id: string) => boolean;
   readonly #alarm: Alarm;
-  /** Tickets that have a message in the queue, which no worker has claimed yet. */
-  readonly #queued = new Set<string>();
+  /** The lane of each ticket that has a message in the queue, which no worker has claimed yet. */
+  readonly #queued = new Map<string, number>();
+  #checkedQueueAt = 0;
 
   constructor(runtime: Runtime, roster: Roster, queue: WorkQueue, takes: (id: string) => boolean) {
     this.#runtime = runtime;
@@ -38,7 +44,8 @@ export class Dispatcher {
     if (actor !== 'issue') return;
     const standing = this.#roster.unfinished.get(id);
     if (type === 'claimed' || !standing || !owesWork(standing.state)) this.#queued.delete(id);
-    if (standing ? !standing.worker : Object.keys(this.#roster.overview.breaker.holds).length > 0) this.#alarm.ring();
+    const hasHolds = Object.keys(this.#roster.overview.breaker.holds).length > 0;
+    if (type === 'claimed' || (standing ? !standing.worker : hasHolds)) this.#alarm.ring();
   }
 
   run(signal: AbortSignal) {
@@ -49,21 +56,24 @@ export class Dispatcher {
     const { breaker } = this.#roster.overview;
     const now = this.#runtime.clock.now();
     await forgiveStreak(this.#runtime, breaker);
+    if (now >= this.#checkedQueueAt + limits.requeueMs) await this.#forgetLostMessages(now);
 
     const ready: Standing[] = [];
     const probed = new Set<string>();
     let nextAt = Infinity;
     for (const ticket of this.#roster.unfinished.values()) {
       if (!this.#takes(ticket.id)) continue;
-      if (ticket.worker || this.#queued.has(ticket.id)) {
+      const overdueAt = overdueAtOf(ticket);
+      if (overdueAt > now) nextAt = Math.min(nextAt, overdueAt);
+      else await this.#endWait(ticket);
+
+      // A ticket that has been cancelled or given a higher priority gets a second message, in its new lane.
+      if (ticket.worker || (this.#queued.get(ticket.id) ?? Infinity) <= laneOf(ticket)) {
         if (ticket.app && holdsOn(ticket).includes(appHold(ticket))) probed.add(appHold(ticket));
       } else if (owesWork(ticket.state)) {
         const blocker = blockerOf(breaker, ticket, now);
         if (!blocker) ready.push(ticket);
         else nextAt = Math.min(nextAt, blocker.until || Infinity);
-      } else if (ticket.deadline !== null) {
-        if (ticket.deadline > now) nextAt = Math.min(nextAt, ticket.deadline);
-        else await this.#runtime.send('issue', ticket.id, { type: 'expired' });
       }
     }
 
@@ -76,13 +86,29 @@ export class Dispatcher {
       }
       await this.#enqueue(ticket);
     }
-    return nextAt - now;
+    return Math.min(nextAt - now, this.#queued.size > 0 && !haltOf(breaker) ? limits.requeueMs : Infinity);
+  }
+
+  /** A worker drops the message of a ticket that it does not take, and a power cut can lose any. */
+  async #forgetLostMessages(now: number) {
+    this.#checkedQueueAt = now;
+    for (const lane of new Set(this.#queued.values())) {
+      if (await this.#queue.hasBacklog(lane)) continue;
+      for (const [id, its] of this.#queued) if (its === lane) this.#queued.delete(id);
+    }
+  }
+
+  /** Redelivery frees a dead worker's ticket, unless a frozen one woke up and acknowledged the message. */
+  async #endWait({ id, seq, worker }: Standing) {
+    if (!worker) await this.#runtime.send('issue', id, { type: 'expired' });
+    else if ((await this.#runtime.load('issue', id)).seq === seq)
+      await this.#runtime.send('issue', id, { type: 'released', worker });
   }
 
   async #enqueue(ticket: Standing) {
-    // Since the roster was read it may have moved on, and a message that nobody claims would mark it for good.
+    // Since the roster was read it may have moved on.
     if (this.#roster.unfinished.get(ticket.id) !== ticket) return this.#alarm.ring();
-    this.#queued.add(ticket.id);
+    this.#queued.set(ticket.id, laneOf(ticket));
     try {
       await this.#queue.add(ticket.id, laneOf(ticket));
     } catch (error) {

@@ -59,15 +59,14 @@ export class Worker {
   async run() {
     const { runtime, queue, name } = this.#options;
     const { signal } = this.#draining;
-    const first = await runtime.load('breaker', shared);
-    let breaker = first.context;
-    const following = runtime.log.read(
-      { of: { actor: 'breaker', id: shared }, after: first.seq, follow: signal },
-      (entry) => {
-        breaker = entry.context as BreakerContext;
+    let { seq, context: breaker } = await runtime.load('breaker', shared);
+    const following = loop(runtime, { name: 'breaker watch', signal }, async () => {
+      await runtime.log.read({ of: { actor: 'breaker', id: shared }, after: seq, follow: signal }, (entry) => {
+        [seq, breaker] = [entry.seq, entry.context as BreakerContext];
         this.#alarm.ring();
-      },
-    );
+      });
+      return 0;
+    });
     queue.watch(this.#alarm.ring, signal);
 
     await Promise.all([
@@ -151,8 +150,7 @@ export class Worker {
     if (claimed.context.owner?.lease !== lease) return work.delivery.ack();
 
     await Promise.all(earlier.map(({ done }) => done));
-    const slot = (await runtime.send('slots', name, { type: 'leased', ticket: id })).context.slots.indexOf(id);
-    if (slot < 0) throw new Error('No slot is free.');
+    const slot = await this.#leaseSlot(id);
     try {
       work.driver = new Driver(this.#options, { id, worker, lease, slot, draining: this.#draining.signal });
       const left = await work.driver.drive(claimed);
@@ -161,5 +159,20 @@ export class Worker {
     } finally {
       await resetSlot(slot).finally(() => runtime.send('slots', name, { type: 'returned', ticket: id }));
     }
+  }
+
+  async #leaseSlot(ticket: string) {
+    const { runtime, name } = this.#options;
+    const lease = async () => (await runtime.send('slots', name, { type: 'leased', ticket })).context.slots;
+    let slots = await lease();
+    if (!slots.includes(ticket)) {
+      // A return that never reached the log leaves a slot in the name of a ticket that has long left it.
+      const staying = new Set([...this.#work].map(({ delivery }) => delivery.ticket));
+      const gone = slots.filter((other): other is string => other !== null && !staying.has(other));
+      await Promise.all(gone.map((other) => runtime.send('slots', name, { type: 'returned', ticket: other })));
+      slots = await lease();
+    }
+    if (!slots.includes(ticket)) throw new Error('No slot is free.');
+    return slots.indexOf(ticket);
   }
 }
