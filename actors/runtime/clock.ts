@@ -45,4 +45,21 @@ export class Alarm {
   }
 }
 
+/** Gives `work` a while to end by itself once `signal` has aborted, and then goes on without it. */
+export function unlessStuck<Result>(clock: Clock, graceMs: number, signal: AbortSignal, work: Promise<Result>) {
+  let cancel: (() => void) | undefined;
+  let countDown = () => {};
+  const stuck = new Promise<never>((_, reject) => {
+    countDown = () => {
+      cancel = clock.after(graceMs, () => reject(signal.reason));
+    };
+  });
+  if (signal.aborted) countDown();
+  else signal.addEventListener('abort', countDown);
+  return Promise.race([work, stuck]).finally(() => {
+    cancel?.();
+    signal.removeEventListener('abort', countDown);
+  });
+}
+
 export const sleep = (clock: Clock, ms: number, signal: AbortSignal) => new Alarm(clock).sleep(ms, signal);

@@ -7,7 +7,7 @@ import { appHold, blockerOf } from '../../machines/gate.ts';
 import type { IssueContext } from '../../machines/issue-context.ts';
 import { shared } from '../../machines/machines.ts';
 import { isModelPhase } from '../../machines/phases.ts';
-import { sleep } from '../runtime/clock.ts';
+import { sleep, unlessStuck } from '../runtime/clock.ts';
 import { type Actor, type Runtime, Unreadable } from '../runtime/runtime.ts';
 import { type Conclusion, concludeError, concludeResult, describeEnd, Stopped } from './conclude.ts';
 import type { Job, Performers, StepName } from './job.ts';
@@ -162,18 +162,8 @@ export class Driver {
       dossier = await Dossier.open(artifacts, id, context.dossier);
       signal.throwIfAborted();
       const { budgetUsd, meter } = permit;
-      const result = await performers[name]({
-        id,
-        name,
-        context,
-        dossier,
-        slot,
-        signal,
-        logger,
-        budgetUsd,
-        meter,
-        write,
-      });
+      const job = { id, name, context, dossier, slot, signal, logger, budgetUsd, meter, write };
+      const result = await unlessStuck(runtime.clock, limits.abandonMs, signal, performers[name](job));
       return concludeResult({ ...result, dossier: await dossier.save() });
     } catch (error) {
       if (error instanceof TypeError || error instanceof RangeError) logger.error(error.stack);
