@@ -3,7 +3,7 @@ import type { ArtifactStore } from '../../events/artifacts.ts';
 import { Dossier } from '../../events/dossier.ts';
 import { type Caps, limits } from '../../events/limits.ts';
 import type { HoldKey } from '../../events/resources.ts';
-import { appHold, blockerOf } from '../../machines/gate.ts';
+import { appHold, blockerOf, holdsOn, isAppHold } from '../../machines/gate.ts';
 import type { IssueContext } from '../../machines/issue-context.ts';
 import { shared } from '../../machines/machines.ts';
 import { isModelPhase } from '../../machines/phases.ts';
@@ -44,6 +44,8 @@ function provenBy(name: StepName, context: IssueContext): HoldKey[] {
   if (name === 'publish') return ['forge', 'reviews'];
   return name === 'prepare' || name === 'confirm' || name === 'validate' ? [appHold(context)] : [];
 }
+
+const probePassed: Conclusion['event'] = { type: 'phase.interrupted', cause: 'wait', reason: 'The app runs again.' };
 
 /** Performs what one ticket's state owes, step after step, for as long as this worker owns it. */
 export class Driver {
@@ -98,9 +100,12 @@ export class Driver {
     const wasLeftRunning = context.deadline !== null;
     if (isBlocked || wasLeftRunning || draining.aborted) return runtime.send('issue', id, { type: 'released', worker });
 
+    // Whether a parked environment has recovered is for code to find out, before any agent is paid to.
+    const isParked = holdsOn({ state, ...context }).some((key) => isAppHold(key) && breaker.holds[key]);
+    const task = isParked && isModelPhase(name) ? 'prepare' : name;
     const began = runtime.clock.now();
-    const deadline = began + allowedMs(name);
-    const permit = await askPermit(runtime, { id, name, context, caps, deadline });
+    const deadline = began + allowedMs(task);
+    const permit = await askPermit(runtime, { id, name: task, context, caps, deadline });
     if (permit.kind === 'refused') {
       return runtime.send('issue', id, { type: 'cap.reached', ...stamp, reason: permit.reason });
     }
@@ -109,7 +114,7 @@ export class Driver {
       return runtime.load('issue', id);
     }
 
-    const pinned = (isModelPhase(name) && model) || undefined;
+    const pinned = (isModelPhase(task) && model) || undefined;
     const started = await runtime.send('issue', id, { type: 'phase.started', ...stamp, deadline, model: pinned });
     if (started.context.step !== stamp.step) {
       await permit.settle('allowance');
@@ -118,10 +123,15 @@ export class Driver {
 
     const logger = runtime.logger.child({ ticket: context.ticket.key, phase: name });
     logger.debug('Started.');
-    const { event, returned, breaker: news } = await this.#perform(name, started.context, permit, deadline, logger);
+    const {
+      returned,
+      breaker: news,
+      event: end,
+    } = await this.#perform(task, started.context, permit, deadline, logger);
+    const event = task !== name && end.type === 'phase.completed' ? probePassed : end;
     logger.info({ costUsd: permit.costUsd() || undefined }, describeEnd(event));
     // The breaker hears first, so that no other step starts on what has just been found dead.
-    const proven = event.type === 'phase.completed' ? ['store' as const, ...provenBy(name, context)] : [];
+    const proven = end.type === 'phase.completed' ? ['store' as const, ...provenBy(task, context)] : [];
     const keys = proven.filter((key) => breaker.holds[key]);
     if (news) await runtime.send('breaker', shared, news.type === 'outage.seen' ? { ...news, began } : news);
     if (keys.length > 0) await runtime.send('breaker', shared, { type: 'recovered', keys, began });
