@@ -68,6 +68,10 @@ export const rename: Update = (moment) => {
   const { key, title, location, priority } = ticketOf(moment);
   return { ticket: { ...moment.context.ticket, key, title, location, priority } };
 };
+/** Whoever has taken the ticket is then known, so that a `retry` is not cancelled for the same reason. */
+export const noteAssignee: Update = (moment) => ({
+  ticket: { ...moment.context.ticket, assignee: ticketOf(moment).assignee },
+});
 export const takeAnswer: Update = ({ context, event }) => ({
   answer: event.type === 'answered' ? event.text : null,
   demonstrated: context.demonstrated || context.ending?.awaits === 'demonstration',

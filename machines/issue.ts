@@ -22,7 +22,10 @@ const rename = when(is.isRenamed, { updates: [update.rename] });
 const restart = when(is.mayRestart, { to: 'collect', updates: [update.startOver, update.countRestart] });
 const withdraw = when(
   is.isWithdrawn,
-  announce(update.end('cancelled', (moment) => is.withdrawalOf(moment) ?? '', 'WITHDRAWN')),
+  announce(
+    update.end('cancelled', (moment) => is.withdrawalOf(moment) ?? '', 'WITHDRAWN'),
+    update.noteAssignee,
+  ),
 );
 
 const ask = [
