@@ -1,4 +1,4 @@
-import { JetStreamApiCodes, jetstream, jetstreamManager } from '@nats-io/jetstream';
+import { JetStreamApiCodes, jetstream, jetstreamManager, type MsgRequest } from '@nats-io/jetstream';
 import { type NatsConnection, nanos, nuid } from '@nats-io/transport-node';
 import type { Draft, Entry } from './entry.ts';
 import { limits } from './limits.ts';
@@ -24,10 +24,11 @@ export async function openLog(connection: NatsConnection): Promise<EventLog> {
     }),
   );
 
-  const lastOn = async (subject: string) => {
-    const message = await persist(connection, () => manager.streams.getMessage(stream, { last_by_subj: subject }));
+  const find = async (query: MsgRequest) => {
+    const message = await persist(connection, () => manager.streams.getMessage(stream, query));
     return message && entryOf(message.seq, message.json());
   };
+  const lastOn = (subject: string) => find({ last_by_subj: subject });
   const end = async () => (await persist(connection, () => manager.streams.info(stream))).state.last_seq;
 
   /** Reads with one consumer, and returns early if the connection breaks, since the server forgets it. */
@@ -84,6 +85,7 @@ export async function openLog(connection: NatsConnection): Promise<EventLog> {
       });
     },
     last: (actor, id) => lastOn(subjects.actor(actor, id)),
+    entry: (seq) => find({ seq }),
     end,
     read,
   };

@@ -187,6 +187,7 @@ export const limits = {
   ownerSilenceMs: 15 * minute, // Past its step's deadline or its last event, an owner is taken for dead.
   requeueMs: 20 * second, // How soon the leader notices that a queued ticket's message is gone.
   abandonMs: 10 * minute, // A step that was told to end is waited for this long. Some git commands cannot be ended.
+  boardRowsPerUnsaved: 20, // Saving costs by the ticket and catching up by the event: this is about where they meet.
 
   holdMinMs: minute, // A reset time in the past must not turn a wait into a busy loop.
   outageRetryMinMs: 5 * second,

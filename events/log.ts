@@ -18,6 +18,7 @@ export interface EventLog {
    */
   append(draft: Draft, expected: number): Promise<number | null>;
   last(actor: ActorKind, id: string): Promise<Entry | null>;
+  entry(seq: number): Promise<Entry | null>;
   /** The sequence of the newest entry of all. */
   end(): Promise<number>;
   /** If `onEntry` gives a promise, reading waits for it. */

@@ -1,15 +1,16 @@
 import { randomUUID } from 'node:crypto';
 import { readFile, rename, rm, writeFile } from 'node:fs/promises';
+import { crc32 } from 'node:zlib';
+import { limits } from '../events/limits.ts';
 import type { EventLog } from '../events/log.ts';
 import { Board, type Overview, type Row } from './board.ts';
 
 // Raise it when the fold changes: the file is only a cache, and is then made again.
-const layout = 1;
+const layout = 2;
 const newline = Buffer.from('\n');
 
 interface Head {
-  layout: number;
-  log: string;
+  origin: string;
   overview: Overview;
   rows: Row[];
 }
@@ -22,24 +23,27 @@ function linesOf(content: Buffer) {
   return lines;
 }
 
+/** After a power cut or a restored backup, the same log can have another entry in the same place. */
+const originOf = async (log: EventLog, { seq }: Overview) =>
+  JSON.stringify([layout, log.identity, await log.entry(seq)]);
+
+/** The file is a checksum, the head, and each row's phases, a line each. */
 async function restore(path: string, log: EventLog) {
-  try {
-    const [first, ...phases] = linesOf(await readFile(path));
-    const head: Head = JSON.parse(String(first));
-    const fits = head.layout === layout && head.log === log.identity && phases.length === head.rows.length;
-    return fits ? new Board(head.overview, head.rows, phases) : null;
-  } catch {
-    return null;
-  }
+  const content = await readFile(path).catch(() => Buffer.alloc(0));
+  const [checksum, first, ...phases] = linesOf(content);
+  if (!checksum || !first || String(checksum) !== String(crc32(content.subarray(checksum.length + 1)))) return null;
+  const head: Head = JSON.parse(String(first));
+  return head.origin === (await originOf(log, head.overview)) ? new Board(head.overview, head.rows, phases) : null;
 }
 
 async function save(path: string, log: EventLog, board: Board) {
   const rows = [...board.rows.values()];
-  const head: Head = { layout, log: log.identity, overview: board.overview, rows };
+  const head: Head = { origin: await originOf(log, board.overview), overview: board.overview, rows };
   const lines = [Buffer.from(JSON.stringify(head)), ...rows.map(({ id }) => board.phasesJson(id))];
+  const content = Buffer.concat(lines.flatMap((line) => [line, newline]));
   const draft = `${path}.${randomUUID()}`;
   try {
-    await writeFile(draft, Buffer.concat(lines.flatMap((line) => [line, newline])));
+    await writeFile(draft, [`${crc32(content)}\n`, content]);
     await rename(draft, path);
   } catch {
     // On a full disk, `status` is needed more than ever, and it works without its cache.
@@ -47,13 +51,11 @@ async function save(path: string, log: EventLog, board: Board) {
   }
 }
 
-/** The board as of now, at the cost of what has happened since any process last asked. */
+/** The board as of now, at the cost of what has happened since it was last saved. */
 export async function currentBoard(log: EventLog, path: string) {
-  const [saved, end] = await Promise.all([restore(path, log), log.end()]);
-  // A power cut or a restored backup can leave the log shorter than the cache remembers it.
-  const board = saved && saved.overview.seq <= end ? saved : new Board();
-  if (board.overview.seq === end) return board;
-  await log.read({ after: board.overview.seq }, board.apply);
-  await save(path, log, board);
+  const board = (await restore(path, log)) ?? new Board();
+  const savedSeq = board.overview.seq;
+  await log.read({ after: savedSeq }, board.apply);
+  if (board.overview.seq - savedSeq > board.rows.size / limits.boardRowsPerUnsaved) await save(path, log, board);
   return board;
 }
