@@ -10,7 +10,7 @@ import { missingSections, type Report } from '../../projections/audit/report.ts'
 import { rankRoadmap, toFollow } from '../../projections/audit/roadmap.ts';
 import type { Desk, Performer } from './desk.ts';
 import { type Measured, measuredIn, takeMeasure } from './measure.ts';
-import type { Written } from './write.ts';
+import { rejection, type Written } from './write.ts';
 
 export const reportPath = (
   { reportsFolder }: Pick<Desk, 'reportsFolder'>,
@@ -25,7 +25,9 @@ async function assemble({ findings }: Measured, dossier: Dossier, whyMissing: (s
   const prose = {} as Report['prose'];
   for (const section of sectionNames) {
     const written = await dossier.result<Written>(`sections/${section}`);
-    prose[section] = written ? { text: fill(written.text) } : { missing: whyMissing(section) };
+    // The objections quote the model, and none of a rejected text may reach the reader.
+    const missing = whyMissing(section).startsWith(rejection) ? rejection : whyMissing(section);
+    prose[section] = written ? { text: fill(written.text) } : { missing };
   }
   const ideas = (await dossier.result<Written>('sections/roadmap'))?.proposals ?? [];
   const filled = ideas.map((idea) => ({ ...idea, title: fill(idea.title), change: fill(idea.change) }));

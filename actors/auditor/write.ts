@@ -13,6 +13,8 @@ import { consult } from './consult.ts';
 import type { Performer } from './desk.ts';
 import { measuredIn } from './measure.ts';
 
+export const rejection = "Code rejected the model's text.";
+
 /** A section as its agent wrote it, with references in place of figures. */
 export interface Written {
   text: string;
@@ -69,7 +71,7 @@ export const write: Performer = async (desk, task) => {
   const texts = [text, ...proposals.flatMap(({ title, change }) => [title, change])];
   const objections = [...texts.flatMap((one) => objectionsTo(one, references)), ...repeatsIn(proposals, findings)];
   if (objections.length > 0) {
-    throw new Trouble({ kind: 'retryable' }, `The text was rejected. ${objections.join(' ')}`);
+    throw new Trouble({ kind: 'retryable' }, `${rejection} ${objections.join(' ')}`);
   }
   await task.dossier.replace(`sections/${section}`, { 'result.json': jsonFile(written) });
   return {};

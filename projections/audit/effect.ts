@@ -14,6 +14,7 @@ export const targets = {
   revertRate: { better: -1, maturityMs: settled + limits.laterCommitsWatchMs },
   unfixedRate: { better: -1, maturityMs: settled },
   failedRate: { better: -1, maturityMs: settled },
+  timeoutRate: { better: -1, maturityMs: settled },
 };
 export type Target = keyof typeof targets;
 

@@ -12,8 +12,8 @@ const rate = (title: string): Definition => ({ title, unit: 'rate', method: 'wil
 
 export const definitions = {
   intake: { title: 'Tickets taken in', unit: 'count', method: 'count' },
-  pullRequestRate: rate('Became a proven pull request'),
-  personConfirmedRate: rate('Became a draft that a person confirmed'),
+  pullRequestRate: rate('Proven pull request'),
+  personConfirmedRate: rate('Draft that a person confirmed'),
   filteredRate: rate('Filtered out'),
   unfixedRate: rate('Left unfixed'),
   failedRate: rate('Failed'),

@@ -5,6 +5,7 @@ export interface Card {
   badge: string;
   tone: Tone;
   text?: string;
+  bars?: Bar[];
   facts: string[];
 }
 
@@ -30,6 +31,8 @@ export interface Page {
   subtitle: string;
   /** Why it is only a draft. */
   warning: string | null;
+  /** The reader's first questions, as code answers them, with the section that says more. */
+  answers: { section: string; question: string; answer: string }[];
   sections: { id: string; title: string; blocks: Block[] }[];
 }
 

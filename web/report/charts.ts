@@ -43,7 +43,7 @@ function bar({ label, figure, tone, full = 1, detail = detailOf(figure) }: Bar) 
 
 /** One bar for each figure, with its interval as a line. */
 export const barChart = (title: string, bars: Bar[]) =>
-  html`<figure class="bars"><figcaption>${title}</figcaption>${bars.map(bar)}</figure>`;
+  html`<figure class="bars">${title && html`<figcaption>${title}</figcaption>`}${bars.map(bar)}</figure>`;
 
 /** The least of 1, 2, 4, 6, 8 and 10 times a power of ten that is at least `value`. */
 function roundUp(value: number) {
@@ -99,12 +99,12 @@ figure { margin: 28px 0; container-type: inline-size; break-inside: avoid }
 figcaption { font-weight: 600; margin-bottom: 8px }
 figure svg { display: block; width: 100%; overflow: visible }
 figure text { fill: var(--muted); font-size: 12px }
-.bar { display: grid; grid-template-columns: 1fr auto; gap: 2px 14px; align-items: center; padding: 6px 0; font-size: 15px }
+.bar { display: grid; grid-template-columns: 1fr auto; gap: 2px 14px; align-items: center; padding: 6px 0; font-size: 14px }
 .bar b { text-align: right; white-space: nowrap }
 .bar svg, .bar small { grid-column: 1 / -1 }
 .bar small { display: flex; justify-content: space-between; align-items: baseline; gap: 8px }
 @container (min-width: 780px) {
-  .bar { grid-template-columns: 225px 70px 1fr 275px; padding: 4px 0 }
+  .bar { grid-template-columns: 240px 66px 1fr 290px; padding: 4px 0 }
   .bar svg, .bar small { grid-column: auto }
 }
 .track { fill: var(--line); opacity: .55 }

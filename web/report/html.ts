@@ -3,15 +3,19 @@ import { barChart, chartStyle, trendChart } from './charts.ts';
 import { html, Markup } from './markup.ts';
 import { pageStyle } from './style.ts';
 
-const card = ({ title, badge, tone, text, facts }: Card) => html`<article class="card">
+const card = ({ title, badge, tone, text, bars, facts }: Card) => html`<article class="card">
 <header><h3>${title}</h3><span class="badge ${tone}">${badge}</span></header>
-${text && html`<p class="prose">${text}</p>`}<ul>${facts.map((fact) => html`<li>${fact}</li>`)}</ul></article>`;
+${text && html`<p class="prose">${text}</p>`}${bars && barChart('', bars)}<ul>${facts.map((fact) => html`<li>${fact}</li>`)}</ul></article>`;
 
 const tile = ({ label, value, detail, formula }: Tile) =>
   html`<div class="tile">${label}<b>${value}</b><small><span>${detail}</span><code>${formula}</code></small></div>`;
 
 const cell = ([first, ...details]: string[]) =>
   html`<td>${first}${details.map((line) => html`<small>${line}</small>`)}</td>`;
+
+/** Counts and intervals stay beside their figures, without breaking up the sentence. */
+const withQuietDetails = (text: string) =>
+  text.split(/(\((?:n = )?\d[^()]*\))/).map((part, index) => (index % 2 === 1 ? html`<small>${part}</small>` : part));
 
 function render(block: Block) {
   switch (block.kind) {
@@ -26,18 +30,20 @@ function render(block: Block) {
     case 'table':
       return html`<table><tr>${block.head.map((title) => html`<th scope="col">${title}</th>`)}</tr>
 ${block.rows.map((row) => html`<tr>${row.map(cell)}</tr>\n`)}</table>`;
+    case 'prose':
+      return html`<p class="prose">${withQuietDetails(block.text)}</p>\n`;
     default:
       return html`<p class="${block.kind}">${block.text}</p>\n`;
   }
 }
 
 /** One file that loads nothing and runs nothing. */
-export const toHtml = ({ title, subtitle, warning, sections }: Page) =>
+export const toHtml = ({ title, subtitle, warning, answers, sections }: Page) =>
   html`<!doctype html>
 <html lang="en"><head><meta charset="utf-8"><meta name="viewport" content="width=device-width, initial-scale=1">
 <meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
 <title>${title}</title><style>${new Markup(pageStyle + chartStyle)}</style></head>
 <body><header><h1>${title}</h1><p class="note">${subtitle}</p>${warning && html`<p class="warning">${warning}</p>`}
-<nav>${sections.map(({ id }) => html`<a href="#${id}">${id.replace(/^./, (letter) => letter.toUpperCase())}</a>`)}</nav></header>
+<nav>${answers.map(({ section, question, answer }) => html`<p><a href="#${section}">${question}</a><b>${answer}</b></p>`)}</nav></header>
 <main>${sections.map(({ id, title, blocks }) => html`<section id="${id}"><h2>${title}</h2>\n${blocks.map(render)}</section>\n`)}</main></body></html>
 `.text;

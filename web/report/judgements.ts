@@ -24,15 +24,14 @@ function reviewFacts({ proposal, landing, evidence, label }: Review, all: Review
   if (label === 'not tested') return [landed, 'A longer budget cuts timeouts by definition, so no effect is claimed.'];
   if (!landing) return [`No commit on the base branch carries "${proposalTrailer(proposal.id)}".`];
   if (!evidence) return [landed];
-  const { before, after, p, detection } = evidence;
+  const { after, p, detection } = evidence;
   const beside = all
     .filter((other) => other.proposal !== proposal && other.proposal.test?.target === proposal.test?.target)
     .filter((other) => Math.abs((other.landing?.at ?? Infinity) - landing.at) < limits.auditCycleMs)
     .map((other) => other.proposal.id);
   return [
     landed,
-    `${before.title}, before: ${figureText(before)}.`,
-    `After: ${figureText(after)}.`,
+
     p !== null && `Fisher's exact test, adjusted for the other changes: ${pText(p)}.`,
     detection.needed !== null &&
       `A change to ${amountText(detection.to, 'rate')} takes a sample of ${detection.needed} to tell, and there are ${after.of}.`,
@@ -40,16 +39,37 @@ function reviewFacts({ proposal, landing, evidence, label }: Review, all: Review
   ];
 }
 
-export function followUpBlocks({ reviews, cycle }: Findings): Block[] {
+/** The last roadmap, and older changes whose verdict is new or still to come. */
+function currentReviews({ reviews, cycle }: Findings) {
   const newest = Math.max(...reviews.map((review) => review.cycle));
-  const shown = reviews
+  return reviews
     .filter((review) => (review.settledIn ?? cycle) === cycle && (review.landing || review.cycle === newest))
     .sort((one, other) => Number(!one.landing) - Number(!other.landing) || other.cycle - one.cycle);
-  if (shown.length === 0) return [finding('There are no earlier proposals to follow up.')];
+}
+
+export function followUpText(findings: Findings) {
+  const labels = currentReviews(findings).map(({ label }) => label);
+  const counts = [...new Set(labels)].map((label) => `${labels.filter((other) => other === label).length} ${label}`);
+  return labels.length === 0 ? 'There are no earlier proposals to follow up.' : `${counts.join(', ')}.`;
+}
+
+const evidenceBars = ({ evidence }: Review) =>
+  evidence
+    ? [
+        { label: `${evidence.before.title}, before`, figure: evidence.before, tone: 'plain' as const },
+        { label: 'After', figure: evidence.after },
+      ]
+    : undefined;
+
+export function followUpBlocks(findings: Findings): Block[] {
+  const { reviews } = findings;
+  const shown = currentReviews(findings);
+  if (shown.length === 0) return [finding(followUpText(findings))];
   const cards = shown.map((review) => ({
     title: `${review.proposal.id} ${review.proposal.title}`,
     badge: verdictText(review),
     tone: tones[review.label] ?? 'plain',
+    bars: evidenceBars(review),
     facts: reviewFacts(review, reviews).filter((fact): fact is string => !!fact),
   }));
   return [
@@ -84,7 +104,8 @@ function proposalCard({ id, title, change, mode, test, score, reasons, by }: Pro
   const facts = [mode === 'people' ? `Ranked: ${reasons.join(', ')}.` : `Score ${score}: ${reasons.join(', ')}.`];
   if (test) {
     const { from, to, needed } = test.detection;
-    const sample = needed === null ? 'cannot be told from so short a history' : `takes a sample of ${needed}`;
+    const sample =
+      needed === null ? 'cannot be told from so short a history' : `takes a sample of ${amountText(needed, 'count')}`;
     facts.push(
       `${definitions[test.target].title}: a change from ${amountText(from, 'rate')} to ${amountText(to, 'rate')} ${sample}, ${detectionText(test.detection)}.`,
     );

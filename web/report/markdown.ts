@@ -8,10 +8,12 @@ const table = (head: string[], rows: string[][]) =>
     .map((row) => `| ${row.join(' | ')} |`)
     .join('\n');
 
-const card = ({ title, badge, text, facts }: Card) => [
+const card = ({ title, badge, text, bars = [], facts }: Card) => [
   `### ${phrase(title)}: ${badge}`,
   ...(text ? [prose(text)] : []),
-  facts.map((fact) => `- ${phrase(fact)}`).join('\n'),
+  [...bars.map(({ label, figure }) => `${label}: ${figureText(figure)}.`), ...facts]
+    .map((fact) => `- ${phrase(fact)}`)
+    .join('\n'),
 ];
 
 const cell = ([first = '', detail]: string[]) => (detail ? `${first} (${detail})` : first);
@@ -56,7 +58,8 @@ function render(block: Block): string[] {
   }
 }
 
-export function toMarkdown({ title, subtitle, warning, sections }: Page) {
+export function toMarkdown({ title, subtitle, warning, answers, sections }: Page) {
+  const summary = answers.map(({ question, answer }) => `- ${question} **${phrase(answer)}**`).join('\n');
   const body = sections.flatMap((section) => [`## ${section.title}`, ...section.blocks.flatMap(render)]);
-  return `${[`# ${title}`, subtitle, ...(warning ? [`> **${warning}**`] : []), ...body].join('\n\n')}\n`;
+  return `${[`# ${title}`, subtitle, ...(warning ? [`> **${warning}**`] : []), summary, ...body].join('\n\n')}\n`;
 }

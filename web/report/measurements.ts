@@ -44,13 +44,14 @@ function trends({ trend, asOf }: Findings, ...names: (keyof Cohort['figures'])[]
   ];
 }
 
-function worthText({ netValue: { scenarios }, hoursSaved }: Kpis) {
+export function worthText({ netValue: { scenarios }, hoursSaved, figures }: Kpis) {
   if (!hoursSaved.scenarios) return 'Not known: no pull request has been merged or closed yet.';
   if (!scenarios) return 'Not known: the agent reported no cost.';
-  if (scenarios.low > 0) return 'Yes, even on the least favourable of the assumptions below.';
+  if (figures.mergeRateReviewed.of < limits.auditSampleMin) return 'Too few pull requests have been reviewed to say.';
+  if (scenarios.low > 0) return 'Yes, even on the least favourable assumptions.';
   return scenarios.high < 0
-    ? 'No, not even on the most favourable of the assumptions below.'
-    : 'That depends on the assumptions below: the range includes a loss.';
+    ? 'No, not even on the most favourable assumptions.'
+    : 'That depends on the assumptions: the range includes a loss.';
 }
 
 export function valueBlocks({ all }: Findings): Block[] {
@@ -83,19 +84,25 @@ export function deliveryBlocks(findings: Findings): Block[] {
   ];
 }
 
+export const driftAnswers = {
+  better: 'Yes: more of its pull requests are merged.',
+  worse: 'No: fewer of its pull requests are merged.',
+  'no clear change': 'There is no clear change.',
+  'too few': 'There are too few pull requests to say.',
+};
+
 function driftText({ before, after, p, label }: Findings['drift']) {
-  if (label === 'too few') return 'Is it getting better? There are too few pull requests to say.';
-  const answer = { better: 'Yes', worse: 'No, worse', 'no clear change': 'There is no clear change' }[label];
+  if (label === 'too few') return 'There are too few pull requests to say whether more of them are merged than before.';
   const short = (figure: Figure) => `${valueText(figure)} (${sampleText(figure)})`;
-  return `Is it getting better? ${answer}. People merged ${short(after)} of the pull requests of the latest settled ${days(limits.auditLookBackMs / 2)}, against ${short(before)} before that; ${pText(p)}.`;
+  return `Leaving out the last ${days(limits.auditMaturityMs)}, people merged ${short(after)} in the latest ${days(limits.auditLookBackMs / 2)} and ${short(before)} in those before: ${label}, ${pText(p)}.`;
 }
 
 export function qualityBlocks(findings: Findings): Block[] {
   const { figures, grades, rejections } = findings.all;
   const gradeTones = ['good', 'warn', 'bad', 'plain'] as const;
   return [
-    finding(driftText(findings.drift)),
     ...trends(findings, 'mergeRateAll'),
+    note(driftText(findings.drift)),
     bars('What people did with the pull requests', [
       ...[figures.mergeRateReviewed, figures.mergeRateAll, figures.cleanMergeRate].map((one) => barOf(one, 'good')),
       ...[figures.revertRate, figures.reopenRate].map((one) => barOf(one, 'bad')),
@@ -109,7 +116,9 @@ export function qualityBlocks(findings: Findings): Block[] {
     ),
     bars(
       'Why people rejected pull requests (model-labelled)',
-      Object.entries(rejections.causes).map(([cause, one]) => barOf(one, cause === 'unlabelled' ? 'plain' : undefined)),
+      Object.entries(rejections.causes)
+        .sort(([, one], [, other]) => (other.count ?? 0) - (one.count ?? 0))
+        .map(([cause, one]) => barOf(one, cause === 'unlabelled' ? 'plain' : undefined)),
     ),
   ];
 }
@@ -119,15 +128,21 @@ const phaseBar = ({ phase, budgetMinutes, median, p90, timeouts }: PhaseFigures)
   figure: p90,
   full: budgetMinutes,
   tone: timeouts.count ? 'warn' : undefined,
-  detail: `median ${valueText(median)} · ${sampleText(timeouts)} timed out`,
+  detail: timeouts.count
+    ? `median ${valueText(median)} · ${sampleText(timeouts)} timed out`
+    : `median ${valueText(median)} · ${sampleText(median)}`,
 });
 
-export function speedBlocks({ all: { figures }, lookBack }: Findings): Block[] {
-  const { timeToPullRequestMedian, timeToPullRequestP90, timeoutRate } = figures;
+export function speedBlocks(findings: Findings): Block[] {
+  const { all, lookBack } = findings;
+  const { timeToPullRequestMedian, timeToPullRequestP90, timeoutRate } = all.figures;
   return [
     { kind: 'tiles', tiles: [timeToPullRequestMedian, timeToPullRequestP90, timeoutRate].map(tile) },
+    ...trends(findings, 'timeToPullRequestMedian'),
     bars(`Each phase's p90 against its budget, last ${days(limits.auditLookBackMs)}`, lookBack.phases.map(phaseBar)),
-    note('Runs that failed or timed out are included.'),
+    note(
+      'A full bar is the whole budget. Runs that failed or timed out are included, and a phase with a timeout says so.',
+    ),
   ];
 }
 

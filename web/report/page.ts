@@ -2,8 +2,16 @@ import { type Section, sectionNames, sections } from '../../events/audit.ts';
 import { missingSections, type Report } from '../../projections/audit/report.ts';
 import { dateText } from '../../projections/kpi/figure.ts';
 import type { Block, Page } from './blocks.ts';
-import { followUpBlocks, limitationBlocks, roadmapBlocks } from './judgements.ts';
-import { appendixBlocks, deliveryBlocks, qualityBlocks, speedBlocks, valueBlocks } from './measurements.ts';
+import { followUpBlocks, followUpText, limitationBlocks, roadmapBlocks } from './judgements.ts';
+import {
+  appendixBlocks,
+  deliveryBlocks,
+  driftAnswers,
+  qualityBlocks,
+  speedBlocks,
+  valueBlocks,
+  worthText,
+} from './measurements.ts';
 
 export function pageOf(report: Report): Page {
   const { findings, roadmap, prose } = report;
@@ -37,6 +45,12 @@ export function pageOf(report: Report): Page {
       missing > 0
         ? `Draft, not published: ${missing} of ${sectionNames.length} sections ${missing > 1 ? 'have' : 'has'} no text, so this roadmap is not in force.`
         : null,
+    answers: [
+      { section: 'follow-up', question: sections['follow-up'], answer: followUpText(findings) },
+      { section: 'value', question: sections.value, answer: worthText(findings.all) },
+      { section: 'quality', question: 'Is it getting better?', answer: driftAnswers[findings.drift.label] },
+      { section: 'roadmap', question: sections.roadmap, answer: roadmap[0]?.title ?? 'Nothing is proposed.' },
+    ],
     sections: [
       ...sectionNames.map((id) => ({ id, title: sections[id], blocks: blocksOf(id) })),
       { id: 'figures', title: 'All figures', blocks: appendixBlocks(findings) },

@@ -15,7 +15,9 @@ h2 { margin: 0 0 12px; font-size: 22px; line-height: 1.25 }
 h3 { margin: 0; font-size: 16px }
 p { margin: 10px 0; max-width: 76ch }
 section { margin-top: 36px; padding-top: 24px; border-top: 1px solid var(--line) }
-nav { display: flex; flex-wrap: wrap; gap: 2px 18px; font-size: 14px }
+nav { margin-top: 18px; padding: 6px 16px; border-radius: 8px; background: var(--raised) }
+nav p { display: flex; flex-wrap: wrap; max-width: none }
+nav a { width: 270px }
 a { color: var(--accent) }
 small, .note { color: var(--muted); font-size: 13px }
 code { color: var(--muted); font: 11px ui-monospace, monospace; white-space: nowrap }
@@ -29,9 +31,10 @@ code { color: var(--muted); font: 11px ui-monospace, monospace; white-space: now
 .trends figure { margin: 0 }
 .tile { padding: 12px 14px; border-radius: 8px; background: var(--raised); font-size: 14px }
 .tile b { display: block; font-size: 24px; line-height: 1.35 }
-.tile small { display: flex; justify-content: space-between; align-items: baseline; gap: 8px }
+.tile small { display: flex; justify-content: space-between; align-items: center; gap: 8px; min-height: 20px }
 .card { margin: 12px 0; padding: 12px 16px; border: 1px solid var(--line); border-radius: 8px; break-inside: avoid }
 .card header { display: flex; flex-wrap: wrap; justify-content: space-between; align-items: baseline; gap: 4px 16px }
+.card figure { margin: 8px 0 }
 .card p { margin: 6px 0 }
 .card ul { margin: 6px 0 0; padding: 0; list-style: none; color: var(--muted); font-size: 14px }
 .badge { padding: 1px 10px; border: 1px solid; border-radius: 12px; color: var(--muted); font-size: 13px; font-weight: 600 }
