@@ -1,4 +1,5 @@
 import type { PromptOverrides } from './agent/prompts.ts';
+import type { Check } from './checks/run-checks.ts';
 import type { ProofApp } from './proof/prover.ts';
 
 /** One app in one of its environments: what a QA link can mean. */
@@ -30,7 +31,7 @@ export interface Rules {
 /** The configuration as the phases need it, with every file read and every default filled in. */
 export interface Settings {
   targets: Target[];
-  checks: (string | { run: string; junit?: string })[];
+  checks: Check[];
   format?: string;
   rules: Rules;
   prompts: PromptOverrides;

@@ -1,3 +1,4 @@
+import { isRecording } from '../../adapters/ffmpeg/keyframes.ts';
 import { linksIn } from '../../adapters/tracker/links.ts';
 import { jsonFile } from '../../events/files.ts';
 import { ticketOf } from '../leader/bridge.ts';
@@ -6,7 +7,6 @@ import type { Kit } from './kit.ts';
 import { archiveRound } from './rounds.ts';
 
 export const isPicture = (path: string) => /\.(png|jpe?g|webp)$/i.test(path);
-export const isRecording = (path: string) => /\.(mov|mp4|m4v|webm|gif)$/i.test(path);
 
 export interface Collected {
   links: string[];

@@ -2,6 +2,7 @@ import type { ModelResult } from '../../events/results.ts';
 import type { ProofRecord } from '../../events/runs.ts';
 import type { CheckRecord } from '../checks/run-checks.ts';
 import type { Collected } from '../phases/collect.ts';
+import type { Keyframes } from '../phases/keyframes.ts';
 import type { ChallengeResult } from '../proof/prover.ts';
 import type { Job } from '../worker/job.ts';
 
@@ -11,7 +12,11 @@ export async function caseOf({ context, dossier }: Pick<Job, 'context' | 'dossie
   const whys = dossier.paths('rounds').filter((path) => path.endsWith('/why.md'));
   return {
     context,
-    collected: await dossier.result<Collected>('collect'),
+    /** Parts of the ticket that could not be read. */
+    skipped: [
+      ...((await dossier.result<Collected>('collect'))?.skipped ?? []),
+      ...((await dossier.result<Keyframes>('keyframes'))?.skipped ?? []),
+    ],
     comparison: await dossier.result<ModelResult<'compare'>>('compare'),
     watched: await dossier.result<ModelResult<'watch'>>('watch'),
     analysis: await dossier.result<ModelResult<'analyze'>>('analyze'),

@@ -152,7 +152,7 @@ function mindSection({ challenges }: Case, { overlapping }: Details) {
   );
 }
 
-function uncheckedSection({ review, checks, challenges, collected, runs }: Case) {
+function uncheckedSection({ review, checks, challenges, skipped, runs }: Case) {
   const inconclusive = challenges.filter(({ outcome }) => outcome === 'inconclusive');
   return section(
     'Not checked',
@@ -162,7 +162,7 @@ function uncheckedSection({ review, checks, challenges, collected, runs }: Case)
       challenges.length === 0 && 'Side effects in the browser: no spec was written to break this fix.',
       ...inconclusive.map(({ name, reason }) => `${inlineCode(name)} showed nothing: ${phrase(reason)}`),
       ...(review?.notChecked ?? []).map(phrase),
-      ...(collected?.skipped ?? []).map((line) => `Part of the ticket could not be read: ${phrase(line)}`),
+      ...skipped.map((line) => `Part of the ticket could not be read: ${phrase(line)}`),
     ]),
   );
 }

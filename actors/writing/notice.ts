@@ -40,11 +40,11 @@ const attachable = /^(before|after|side-by-side|confirmation)\.(png|webm)$|^repr
 
 /** The one comment that an outcome gets, written for whoever filed the ticket. */
 export async function noticeOf(facts: Case, dossier: Dossier, marker: string): Promise<Notice> {
-  const { context, collected } = facts;
+  const { context, skipped } = facts;
   const { ending, publication } = context;
   const parts = {
     ...findings(facts),
-    'What could not be read': collected?.skipped.join('\n'),
+    'What could not be read': skipped.join('\n'),
     'What to do next': nextStepOf(context),
   };
   const showsEvidence =

@@ -1,0 +1,94 @@
+import { mkdirSync, symlinkSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import which from 'which';
+import { makeProject } from '../support/project.ts';
+import { notABug } from '../support/scripted-agent.ts';
+
+function expectRefusal({ code, stdout, stderr }, pattern: RegExp) {
+  expect({ code, stdout, stderr }).toEqual({ code: 2, stdout: '', stderr: expect.stringMatching(pattern) });
+  expect(stderr).not.toMatch(/^\s+at /m);
+}
+
+test('tickets work however they were saved or named', async () => {
+  const tickets = {
+    crlf: ['# Add is wrong\r\n\r\nIt adds 2.\r\n', 'Add is wrong'],
+    bom: ['\uFEFF# Add is wrong\n', 'Add is wrong'],
+    plain: ['\nAdd is wrong\nIt adds 2.', 'Add is wrong'],
+    underlined: ['Add is wrong\n====\n', 'Add is wrong'],
+    '더하기 오류': ['# 더하기가 2씩 올라갑니다\n', '더하기가 2씩 올라갑니다'],
+    "-it's a *bug* > v1.2 $(x)..lock": ['# Odd\n', 'Odd'],
+  };
+  const files = Object.fromEntries(Object.entries(tickets).map(([key, [text]]) => [`inbox/${key}.md`, text]));
+  const odd = Object.keys(tickets).at(-1);
+  const project = await makeProject({
+    files,
+    script: { triage: ({ ticket }) => (ticket === odd ? undefined : notABug.triage) },
+  });
+
+  const { tickets: printed } = await project.fix(...Object.keys(files));
+
+  expect(printed.map(({ key, title }) => [key, title])).toEqual(
+    Object.entries(tickets).map(([key, [, title]]) => [key, title]),
+  );
+  expect(printed.map(({ outcome }) => outcome)).toEqual([...Array(5).fill('declined'), 'published']);
+  expect(project.branches()).toContain(printed.at(-1).branch);
+  expect((await project.json('show', '더하기 오류'.normalize('NFD'))).key).toBe('더하기 오류');
+});
+
+test('wrong input gives exit 2 and a sentence with its cause and remedy, before any work', async () => {
+  const project = await makeProject({ files: { 'empty.md': ' \r\n', 'other/twos.md': '# Another\n' } });
+  const fix = () => project.run('fix', 'tickets/twos.md');
+
+  expectRefusal(await project.run('fix', 'tickets/twos.md', 'empty.md'), /empty\.md is empty/);
+  expectRefusal(await project.run('fix', 'nowhere.md'), /nowhere\.md/);
+  expectRefusal(await project.run('fix', 'tickets/twos.md', 'other/twos.md'), /same key\. Rename/);
+  expectRefusal(
+    await project.run('fix', 'tickets/twos.md', '--config', 'none.yaml'),
+    /no configuration.*issue-fixer init/,
+  );
+  expectRefusal(await project.run('show', 'nobody'), /no ticket "nobody"/);
+  expectRefusal(await project.run('mend'), /unknown command/);
+  expectRefusal(await project.run('worker'), /NATS_URL is not set/);
+  for (const [config, pattern] of [
+    [{ slot: 2 }, /unknown key "slot"/],
+    [{ apps: [{ name: 'a', serve: 'x', link: [] }] }, /unknown key "apps\[0\]\.link"/],
+    [{ apps: [{ name: 'a' }] }, /"apps\[0\]\.serve" is missing/],
+    [{ base: 'develop' }, /no branch "develop".*one of: main/],
+    [{ rules: { branch: '{{ticket}}' } }, /rules\.branch.*\{\{key\}\}/],
+    [{ agent: { kind: 'command', command: ['no-such-agent'] } }, /no-such-agent.*Install/],
+    [{ agent: { kind: 'claude' } }, /claude|ANTHROPIC_API_KEY/],
+    [{ forge: { kind: 'github', repository: 'acme/web' } }, /GITHUB_APP_ID/],
+  ] as const) {
+    project.configure(config);
+    expectRefusal(await fix(), pattern);
+  }
+
+  expect((await project.json('status')).tickets).toEqual([]);
+  expect(project.agent.runs).toEqual([]);
+});
+
+test('a missing program, or a folder that is no repository, is named with its remedy', async () => {
+  const project = await makeProject();
+  const withOnly = (...programs: string[]) => {
+    const bin = project.beside(`bin-${programs.length}`);
+    mkdirSync(bin);
+    for (const name of programs) symlinkSync(which.sync(name), join(bin, name));
+    return project.start(['fix', 'tickets/twos.md'], { env: { PATH: bin } }).done;
+  };
+
+  expectRefusal(await withOnly(), /git.*[Ii]nstall/s);
+  expectRefusal(await withOnly('git'), /bubblewrap.*install/is);
+  expectRefusal(await withOnly('git', 'bwrap'), /Chromium.*Install/);
+  expectRefusal(await project.start(['status'], { cwd: project.beside('bin-0') }).done, /git repository/);
+});
+
+test("a state folder is never shared with another repository's tickets", async () => {
+  const [one, other] = [await makeProject(), await makeProject({ files: { 'other.txt': '' } })];
+  await one.run('status');
+
+  expectRefusal(
+    await other.start(['status'], { env: { ISSUE_FIXER_HOME: one.home } }).done,
+    /belongs to .*ISSUE_FIXER_HOME/,
+  );
+});

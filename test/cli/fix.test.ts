@@ -1,0 +1,238 @@
+import { readdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { counter } from '../support/counter-app.ts';
+import { makeProject } from '../support/project.ts';
+
+test('a ticket becomes one commit on a branch, with its description and evidence, and the checkout is untouched', async () => {
+  const project = await makeProject({
+    config: { checks: ['node --check app.js'], rules: { specs: 'e2e' } },
+    script: {
+      triage: { usd: 0.25 },
+      fix: { usd: 0.5, shell: 'run-spec "$ISSUE_FIXER_INPUT/reproduce/repro.spec.ts"' },
+    },
+  });
+  project.write({ 'staged.txt': 'staged' });
+  project.git('add', 'staged.txt');
+  project.write({ 'app.js': '// unsaved work', 'untracked.txt': 'mine' });
+  const checkout = () => [
+    project.git('status', '--porcelain'),
+    project.git('diff', 'HEAD'),
+    project.head(),
+    readdirSync(join(project.folder, '.git')),
+  ];
+  const before = checkout();
+
+  const { code, ticket, stderr } = await project.fix();
+
+  expect(ticket, stderr).toMatchObject({
+    key: 'twos',
+    title: 'Add counts in twos',
+    outcome: 'published',
+    branch: 'issue-fixer/twos',
+    pullRequest: null,
+    attempts: 1,
+    rounds: 1,
+    agentRuns: 9,
+    costUsd: 0.75,
+  });
+  expect(code).toBe(0);
+  expect(ticket.phases.map(({ name }) => name).join(' ')).toBe(
+    'collect target triage prepare reproduce confirm compare analyze plan critique fix check validate challenge review commit publish announce',
+  );
+  expect(checkout()).toEqual(before);
+  expect(project.git('log', '--format=%s', 'main..issue-fixer/twos')).toBe('Count in ones');
+  expect(project.git('diff', '--name-only', 'main', 'issue-fixer/twos')).toBe('app.js\ne2e/twos.spec.ts');
+  expect(project.git('show', 'issue-fixer/twos:app.js')).toBe(counter.fixed['app.js'].trimEnd());
+  expect(project.agent.runs.find(({ phase }) => phase === 'fix').printed).toMatch(/pass/i);
+  expect(ticket.evidenceFiles).toEqual(
+    expect.arrayContaining(['before.png', 'after.png', 'repro.spec.ts', 'fix.patch']),
+  );
+  const description = readFileSync(ticket.description, 'utf8');
+  for (const part of [
+    '**failed** 3 of 3',
+    '**passed** 3 of 3',
+    '**failed** 1 of 1',
+    'npx playwright test e2e/twos.spec.ts',
+    '$0.75',
+    'Not chosen: Halve',
+  ]) {
+    expect(description).toContain(part);
+  }
+
+  const again = await project.run('fix', 'tickets/twos.md');
+  expect(again).toMatchObject({ code: 0, stdout: expect.stringContaining(ticket.evidence) });
+  expect(project.agent.runs).toHaveLength(9);
+  const { stdout: shown } = await project.run('show', 'twos');
+  expect(shown).toMatch(/\$0\.75 \(1 attempt, 1 round, 9 agent runs\)/);
+  expect(shown).toMatch(/validate .* FIXED/);
+  expect(project.leftovers()).toEqual([]);
+});
+
+test('each way in which a fix can be wrong spends a round, and after three people get the spec and the diagnosis', async () => {
+  const edits = [{}, { 'app.js': 'syntax error(' }, counter.stillWrong];
+  const project = await makeProject({
+    config: { checks: ['node --check app.js'] },
+    script: { fix: ({ round }) => ({ edits: edits[round - 1] }) },
+  });
+
+  const { code, ticket } = await project.fix();
+
+  expect({ code, ...ticket }).toMatchObject({ code: 1, outcome: 'unfixed', rounds: 3, attempts: 1, branch: null });
+  expect(ticket.phases.map(({ verdict }) => verdict)).toEqual(
+    expect.arrayContaining(['REFUSED', 'FAILED', 'NOT_FIXED']),
+  );
+  expect(project.branches()).toEqual(['main']);
+  const { inputs, prompt } = project.agent.runs.findLast(({ phase }) => phase === 'analyze');
+  expect(inputs['rounds/1/why.md']).toContain('changed nothing');
+  expect(inputs['rounds/2/fix/candidate.patch']).toContain('syntax error(');
+  expect(prompt).toContain('node --check app.js');
+  expect(ticket.evidenceFiles).toContain('repro.spec.ts');
+  expect(ticket.evidenceFiles).not.toContain('after.png');
+  expect(readFileSync(join(ticket.evidence, 'comment.md'), 'utf8')).toContain('The handler in app.js adds 2.');
+});
+
+test('a regression that a challenge spec finds sends the fix back, unless the review says that the ticket asked for it', async () => {
+  const project = await makeProject({
+    script: {
+      fix: { edits: counter.fixedButBreaksReset },
+      challenge: { files: { 'reset.spec.ts': counter.resetSpec, 'runs.json': '[]' } },
+      review: ({ round }) => (round === 2 ? { result: { intendedChanges: ['reset.spec.ts'] } } : undefined),
+    },
+  });
+
+  const { ticket } = await project.fix();
+
+  expect(ticket).toMatchObject({ outcome: 'published', rounds: 2 });
+  expect(ticket.phases.filter(({ name }) => name === 'review').map(({ verdict }) => verdict)).toEqual([
+    'REGRESSION',
+    'APPROVED',
+  ]);
+  expect(readFileSync(ticket.description, 'utf8')).toMatch(/changes behaviour that worked before.*reset\.spec\.ts/);
+});
+
+test('a fix counts only for what is in its commit: not ignored files, a swapped spec, or edits in other phases', async () => {
+  const serve = '[ -f local/app.js ] && cp local/app.js app.js; node serve.mjs';
+  const passing = counter.spec.replace("toBe('1')", "toBe('2')");
+  const project = await makeProject({
+    files: { '.gitignore': 'local/\n' },
+    config: { apps: [{ name: 'counter', serve }] },
+    script: {
+      plan: { edits: counter.fixed },
+      fix: ({ round }) => ({
+        edits:
+          round === 1
+            ? { 'local/app.js': counter.fixed['app.js'], 'note.txt': 'Fixed.' }
+            : round === 2
+              ? { '.github/workflows/ci.yml': '', ...counter.fixed }
+              : { 'app.js': `if (navigator.webdriver) { ${counter.fixed['app.js']} }` },
+        files: { 'repro.spec.ts': passing },
+      }),
+    },
+  });
+
+  const { ticket } = await project.fix();
+
+  const { timeline } = await project.json('show', 'twos');
+  expect(ticket.outcome).toBe('unfixed');
+  expect(
+    timeline.filter(({ result }) => ['NOT_FIXED', 'REFUSED'].includes(result)).map(({ reason }) => reason),
+  ).toEqual([
+    expect.any(String),
+    'The fix touches protected paths: .github/workflows/ci.yml.',
+    expect.stringContaining('detect that it is being tested'),
+  ]);
+});
+
+test('a spec that shows nothing is tried three times, told why, and then a person is asked', async () => {
+  const specs = [
+    counter.spec.replace("toBe('1')", "toBe('2')"),
+    counter.spec.replace("goto('/')", "setContent('<button>Add</button><output>2</output>')"),
+    counter.spec,
+  ];
+  const project = await makeProject({
+    script: {
+      reproduce: ({ nth }) => ({ files: { 'repro.spec.ts': specs[nth - 1] } }),
+      compare: { result: { verdict: 'DIFFERS', reason: 'The ticket is about another button.' } },
+    },
+  });
+
+  const { code, ticket } = await project.fix();
+
+  expect({ code, ...ticket }).toMatchObject({ code: 1, outcome: 'waiting', awaits: 'demonstration' });
+  expect(project.agent.phases().join(' ')).toBe('triage reproduce reproduce reproduce compare');
+  expect(project.agent.runs[3].prompt).toMatch(/setContent/);
+});
+
+test('a question waits for its answer, which the next triage reads', async () => {
+  const project = await makeProject({
+    script: {
+      triage: ({ nth }) => ({
+        result: nth === 1 ? { verdict: 'NEEDS_INFO', question: 'Which button?' } : { verdict: 'NOT_A_BUG' },
+      }),
+    },
+  });
+
+  expect((await project.fix()).ticket).toMatchObject({ outcome: 'waiting', reason: 'Which button?' });
+  expect((await project.run('answer', 'twos', 'The "Add" one; $(not a command)')).code).toBe(0);
+
+  expect((await project.fix()).ticket).toMatchObject({ outcome: 'declined', attempts: 1 });
+  expect(project.agent.runs[1].prompt).toContain('The "Add" one; $(not a command)');
+});
+
+test('an agent that gives no valid artifact runs once more, told why, and three such attempts fail the ticket', async () => {
+  const answers = [{ result: null }, { result: { verdict: 'MAYBE' } }, { marker: false }];
+  const project = await makeProject({ script: { triage: ({ nth }) => answers[(nth - 1) % 3] } });
+
+  const { ticket } = await project.fix();
+
+  expect(ticket).toMatchObject({ outcome: 'failed', attempts: 3, agentRuns: 6 });
+  expect(project.agent.runs[1].prompt).toContain('did not write result.json');
+  expect((await project.fix()).ticket.agentRuns).toBe(6);
+});
+
+test.each([
+  ['is rebased and proven again', { 'README.md': 'Newer.' }, { outcome: 'published', rounds: 1 }],
+  ['is declined if someone has fixed the bug', counter.fixed, { outcome: 'declined', branch: null }],
+  ['gets a new round on a conflict', counter.stillWrong, { outcome: 'published', rounds: 2 }],
+])('a fix whose base has moved %s', async (_, change, expected) => {
+  const project = await makeProject({ script: { review: ({ nth }) => void (nth === 1 && project.commit(change)) } });
+
+  const { ticket } = await project.fix();
+
+  expect(ticket).toMatchObject(expected);
+  if (ticket.branch) expect(project.head(`${ticket.branch}^`)).toBe(project.head('main'));
+});
+
+test("the formatter shapes the fix's own files and no others", async () => {
+  const project = await makeProject({ config: { format: "echo '// formatted' | tee -a app.js serve.mjs" } });
+
+  await project.fix();
+
+  expect(project.git('diff', '--name-only', 'main', 'issue-fixer/twos')).toBe('app.js');
+  expect(project.git('show', 'issue-fixer/twos:app.js')).toMatch(/\/\/ formatted$/);
+});
+
+test('a dev server that does not start shows its last output, and costs its ticket nothing', async () => {
+  const project = await makeProject({
+    config: { apps: [{ name: 'counter', serve: 'echo "Cannot find module left-pad"; exit 1' }] },
+  });
+
+  const { code, stdout } = await project.run('fix', 'tickets/twos.md');
+
+  expect(code).toBe(1);
+  expect(stdout).toContain('Cannot find module left-pad');
+  project.configure({ apps: [{ name: 'counter', serve: counter.serve }] });
+  project.agent.script.reproduce = { result: { verdict: 'WORKS_AS_EXPECTED' } };
+  expect((await project.fix()).ticket).toMatchObject({ outcome: 'declined', attempts: 1, agentRuns: 2 });
+});
+
+test('a ticket that reaches its own cap says which, and how to go on', async () => {
+  const project = await makeProject({ config: { caps: { ticketUsd: 1 } }, script: { triage: { usd: 1.2 } } });
+
+  const { ticket } = await project.fix();
+
+  expect(ticket).toMatchObject({ outcome: 'failed', agentRuns: 1, costUsd: 1.2 });
+  expect(ticket.reason).toContain('caps.ticketUsd');
+  expect(ticket.next).toContain('issue-fixer retry twos');
+});
