@@ -1,5 +1,5 @@
 import { existsSync, renameSync, statSync } from 'node:fs';
-import { readdir, utimes } from 'node:fs/promises';
+import { mkdir, readdir, utimes } from 'node:fs/promises';
 import { join } from 'node:path';
 import pLimit from 'p-limit';
 import { limits } from '../../events/limits.ts';
@@ -29,6 +29,7 @@ export function openLayers(
   const isInUse = (layer: string) => treesInUse().some((tree) => given.get(tree)?.has(layer));
 
   async function sweep() {
+    await mkdir(folder, { recursive: true });
     const unused = (await readdir(folder)).map((name) => join(folder, name)).filter((layer) => !isInUse(layer));
     const kept = unused
       .filter((layer) => layer.startsWith(join(folder, 'base-')) && isBuilt(layer))

@@ -52,7 +52,7 @@ export function openSlot(folder: string, parts: SlotParts): Slot & { trees(): Tr
     if (side.isChecked && side.tree?.commit === commit && side.tree.isIntact()) return side.tree;
     side.isChecked = false;
     await endUsers(side);
-    const { tree, damage } = await layOut(side.folder, commit, parts);
+    const { tree, damage } = await layOut(side.folder, commit, parts, side.tree !== undefined);
     if (damage) parts.onRebuild(damage);
     Object.assign(side, { tree, isChecked: true, leftOutLists: new Set() });
     return tree;

@@ -31,7 +31,7 @@ export interface Workshop {
 export async function openWorkshop(options: WorkshopOptions): Promise<Workshop> {
   const { repository, sandbox, checkout = process.cwd(), files = [] } = options;
   await readLocalFiles(checkout, files);
-  await mkdir(join(options.folder, 'layers'), { recursive: true, mode: 0o700 });
+  await mkdir(options.folder, { recursive: true, mode: 0o700 });
   const folder = await realpath(options.folder);
   const submodulesGitDir = join(folder, 'submodules.git');
   const slots = new Map<number, ReturnType<typeof openSlot>>();

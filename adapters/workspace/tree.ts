@@ -44,14 +44,14 @@ const birthOf = (worktree: string) =>
   );
 
 /** Lays `commit` out in `folder`, and says why if what was there had to be thrown away. */
-export async function layOut(folder: string, commit: string, sources: TreeSources) {
+export async function layOut(folder: string, commit: string, sources: TreeSources, wasLaidOut: boolean) {
   const { repository, sandbox } = sources;
   const worktree = join(folder, 'worktree');
   const extras = { hostPath: join(folder, 'extras'), name: 'git' };
   const objects = { hostPath: join(repository.gitDir, 'objects'), name: 'objects' };
   const localFiles = join(folder, 'files');
 
-  const [wasUsed, wasThere, birth] = [existsSync(folder), existsSync(worktree), await birthOf(worktree)];
+  const [wasUsed, wasThere, birth] = [wasLaidOut || existsSync(folder), existsSync(worktree), await birthOf(worktree)];
   await mkdir(folder, { recursive: true });
   const [ownGitDir, entries, files] = await Promise.all([
     repository.checkout(worktree, commit),
