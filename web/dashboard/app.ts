@@ -1,0 +1,48 @@
+import { getRequestListener } from '@hono/node-server';
+import { Hono } from 'hono';
+import { HTTPException } from 'hono/http-exception';
+import { timeout } from 'hono/timeout';
+import { messageOf, UsageError } from '../../adapters/errors.ts';
+import { limits } from '../../events/limits.ts';
+import { type Access, guardResponses, requireToken } from './access.ts';
+import { assets } from './assets.ts';
+import { commands } from './commands.ts';
+import { notFound } from './files.ts';
+import { Lookout } from './lookout.ts';
+import { metricsOf } from './metrics.ts';
+import { errorPage } from './pages/layout.ts';
+import type { Sources } from './sources.ts';
+import { views } from './views.ts';
+
+export function dashboardListener(access: Access, sources: Sources) {
+  const { runtime, caps } = sources;
+  const lookout = new Lookout(sources);
+  const logIsSilent = () => new HTTPException(503, { message: 'The event log does not answer.' });
+
+  const app = new Hono({ strict: false })
+    .use(guardResponses)
+    .route('/assets', assets)
+    // An open breaker is healthy: a restart would not close it.
+    .get('/healthz', timeout(limits.natsRequestMs, logIsSilent), async (context) => {
+      await runtime.log.end().catch(() => Promise.reject(logIsSilent()));
+      return context.text('ok\n');
+    })
+    .use(requireToken(access))
+    .get('/', (context) => context.redirect(access.scope))
+    .get('/metrics', async (context) =>
+      context.text(metricsOf(await lookout.board(), caps, runtime.clock.now()), 200, {
+        'content-type': 'text/plain; version=0.0.4; charset=utf-8',
+      }),
+    )
+    .route(access.scope.slice(0, -1), views(access.scope, sources, lookout))
+    .route(access.scope.slice(0, -1), commands(runtime, lookout))
+    .all('*', () => Promise.reject(notFound('There is no such page.')))
+    .onError((error, context) => {
+      const status = error instanceof HTTPException ? error.status : error instanceof UsageError ? 400 : 500;
+      if (status === 500) runtime.logger.error(`The dashboard failed: ${messageOf(error)}`);
+      if (!context.req.header('accept')?.includes('text/html')) return context.text(error.message, status);
+      return context.html(errorPage(error.message, context.req.path.startsWith(access.scope) && access.scope), status);
+    });
+  // The service's own requests must keep Node's `Request` and `Response`.
+  return getRequestListener(app.fetch, { overrideGlobalObjects: false });
+}

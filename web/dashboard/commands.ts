@@ -1,0 +1,32 @@
+import { Hono } from 'hono';
+import { bodyLimit } from 'hono/body-limit';
+import { HTTPException } from 'hono/http-exception';
+import { operator } from '../../actors/operator.ts';
+import type { Runtime } from '../../actors/runtime/runtime.ts';
+import { limits } from '../../events/limits.ts';
+import { Board } from '../../projections/board.ts';
+import type { Lookout } from './lookout.ts';
+import { rowOf } from './scene.ts';
+
+const tooLong = () => {
+  throw new HTTPException(413, { message: 'That is too long. Put it in the ticket instead.' });
+};
+
+/** The operator's commands. Each answers with the sentence that the command line would print. */
+export function commands(runtime: Runtime, lookout: Lookout) {
+  const system = operator(runtime, () => lookout.board());
+  return new Hono()
+    .post('*', bodyLimit({ maxSize: limits.dashboardFormBytesMax, onError: tooLong }))
+    .post('/pause', async (context) => context.text(await system.pause()))
+    .post('/resume', async (context) => context.text(await system.resume()))
+    .post('/breaker/reset', async (context) => context.text(await system.resetBreaker()))
+    .post('/tickets/:id/:command{(?:retry|cancel|answer)}', async (context) => {
+      const board = await lookout.board();
+      const row = rowOf(board, context.req.param('id'));
+      // Two tickets can have one key, and a button means the ticket on its page.
+      const own = operator(runtime, async () => new Board(board.overview, [row]));
+      const command = context.req.param('command') as 'retry' | 'cancel' | 'answer';
+      const text = new URLSearchParams(await context.req.text()).get('text') ?? '';
+      return context.text(await own[command](row.key, text));
+    });
+}

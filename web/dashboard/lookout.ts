@@ -1,0 +1,54 @@
+import pLimit from 'p-limit';
+import type { ActorKind, Entry } from '../../events/entry.ts';
+import { limits } from '../../events/limits.ts';
+import type { Board, Row } from '../../projections/board.ts';
+import type { Sources } from './sources.ts';
+
+/** Reads the log for the pages. What it has read stays in memory only while requests keep coming. */
+export class Lookout {
+  readonly #sources: Pick<Sources, 'runtime' | 'board'>;
+  readonly #inTurn = pLimit(1);
+  #board: Board | null = null;
+  #history: { row: Row; costUsd: number; entries: Entry[] } | null = null;
+  #idle: NodeJS.Timeout | undefined;
+
+  constructor(sources: Pick<Sources, 'runtime' | 'board'>) {
+    this.#sources = sources;
+  }
+
+  /** The board as of now. */
+  board() {
+    const { log } = this.#sources.runtime;
+    return this.#inTurn(async () => {
+      // A power cut can leave the log shorter than we remember it.
+      const known = this.#board && this.#board.overview.seq <= (await log.end()) ? this.#board : null;
+      const board = known ?? (await this.#sources.board());
+      await log.read({ after: board.overview.seq }, board.apply);
+      this.#board = board;
+      clearTimeout(this.#idle);
+      this.#idle = setTimeout(() => this.#forget(), limits.dashboardIdleMs).unref();
+      return board;
+    });
+  }
+
+  async entriesOf(actor: ActorKind, id: string) {
+    const entries: Entry[] = [];
+    await this.#sources.runtime.log.read({ of: { actor, id } }, (entry) => entries.push(entry));
+    return entries;
+  }
+
+  /** A ticket's own entries and its ledger's, in order. The last ticket's are kept, since the slider asks at each move. */
+  async history(row: Row) {
+    const { costUsd } = row;
+    if (this.#history?.row === row && this.#history.costUsd === costUsd) return this.#history.entries;
+    const both = await Promise.all([this.entriesOf('issue', row.id), this.entriesOf('ledger', row.id)]);
+    const entries = both.flat().sort((a, b) => a.seq - b.seq);
+    this.#history = { row, costUsd, entries };
+    return entries;
+  }
+
+  #forget() {
+    this.#board = null;
+    this.#history = null;
+  }
+}

@@ -1,0 +1,93 @@
+import { caseOf } from '../../../actors/writing/case.ts';
+import type { ProofRecord, Side } from '../../../events/runs.ts';
+import { html, type Markup } from '../../report/markup.ts';
+import type { Scene } from '../scene.ts';
+import { diff } from './diff.ts';
+import { fileList, textOf } from './files.ts';
+import { badge, duration, facts, section, table } from './parts.ts';
+
+const sides: Record<Side, string> = { base: 'On the base', candidate: 'With the fix', reverted: 'Fix taken away' };
+
+export function runsTable({ runs, browser, specSha256, inventsAnswers, invented }: ProofRecord) {
+  const rows = runs.map(({ side, commit, outcome, detail, durationMs }) => [
+    html`${sides[side]} <code>${commit.slice(0, 7)}</code>`,
+    // Without the fix, failing is what a proof needs.
+    badge(
+      outcome,
+      outcome === (side === 'candidate' ? 'passed' : 'failed') ? (side === 'candidate' ? 'good' : 'plain') : 'bad',
+    ),
+    duration(durationMs),
+    detail,
+  ]);
+  return html`${rows.length > 0 && table(['Run', 'Spec', 'Time', 'Detail'], rows, 'runs')}
+<p class="note">${[browser, `spec ${specSha256.slice(0, 12)}`].filter(Boolean).join(' · ')}</p>
+${inventsAnswers && html`<p class="note">The spec makes up its backend's answers, so it proves less: ${invented.join(', ')}</p>`}`;
+}
+
+/** The video where there is one. Its picture outlives it, and stands in until it plays. */
+function take({ dossier, fileLink }: Scene, label: string, picturePath: string, videoPath: string) {
+  const [picture, video] = [picturePath, videoPath].map((path) => dossier.hashOf(path) && fileLink(path));
+  const media = video
+    ? html`<video id="video-${dossier.hashOf(videoPath)}" src="${video}" ${picture && html`poster="${picture}"`} aria-label="${label}" controls muted playsinline preload="none"></video>`
+    : picture && html`<a href="${picture}"><img src="${picture}" alt="${label}"></a>`;
+  return media && html`<figure><figcaption>${label}</figcaption>${media}</figure>`;
+}
+
+const verdicts = (head: string, rows: [name: string, outcome: string, detail: string][]) =>
+  rows.length > 0 &&
+  table(
+    [head, 'Result', 'Detail'],
+    rows.map(([name, outcome, detail]) => [html`<code>${name}</code>`, badge(outcome), detail]),
+    'runs',
+  );
+
+/** What was known at this moment: the proof, the diagnosis, the diff and the files. */
+export async function evidence(scene: Scene) {
+  const { dossier, entry, fileLink } = scene;
+  const { context } = entry;
+  const [known, confirmed, ticket] = await Promise.all([
+    caseOf({ context, dossier }),
+    dossier.result<ProofRecord>('confirm'),
+    dossier.read('collect/ticket.md'),
+  ]);
+  const { checks, challenges, comparison, analysis, fix, review, patch, spec } = known;
+  const record = known.runs ?? confirmed;
+  const folded = (id: string, title: string, content: Markup) =>
+    html`<details id="${id}"><summary>${title}</summary>${content}</details>`;
+
+  // A picture called "after" would suggest that a fix which was refused had worked.
+  const after = context.proof ? 'After' : 'With the unproven fix';
+  const takes = [
+    take(scene, 'Before', 'confirm/before.png', 'confirm/before.webm'),
+    take(scene, after, 'validate/after.png', 'validate/after.webm'),
+    take(scene, "A person's confirmation", '', 'validate/confirmation.webm'),
+  ];
+  const proof = html`<div class="takes">${takes}</div>${record && runsTable(record)}
+${verdicts(
+  'Check',
+  checks.map(({ command, outcome, summary }) => [command, outcome, `It ${summary}`]),
+)}
+${verdicts(
+  'Challenge',
+  challenges.map(({ name, outcome, reason }) => [name, outcome, reason]),
+)}
+${spec && folded('spec', 'The spec', textOf('repro.spec.ts', Buffer.from(spec)))}`;
+  const account = facts({
+    Symptom: comparison?.symptom,
+    Cause: analysis?.cause,
+    Change: fix?.summary,
+    Review: review?.reason,
+  });
+  const download = patch && html`<a href="${fileLink('fix/candidate.patch')}">The patch</a>`;
+
+  return html`${[
+    (record || checks.length > 0) && section('proof', 'Proof', proof),
+    (comparison || analysis) && section('account', "The model's account", account),
+    patch && download && section('diff', context.proof ? 'Diff' : 'Diff, unproven', diff(Buffer.from(patch)), download),
+    ticket &&
+      section('sources', 'Files', [
+        folded('report', 'The ticket as it was read', textOf('ticket.md', ticket)),
+        folded('files', `All ${dossier.paths().length} files`, fileList(scene, dossier.paths().sort())),
+      ]),
+  ]}`;
+}

@@ -1,0 +1,62 @@
+import { limits } from '../../../events/limits.ts';
+import { amountText } from '../../../projections/kpi/figure.ts';
+import { html, type Markup } from '../../report/markup.ts';
+
+export const number = (value: number) => value.toLocaleString('en-US');
+export const duration = (ms: number) => amountText(ms / 60_000, 'minutes');
+
+/** The browser rewrites it: `ago` as a distance from now, and `full` in the reader's time zone. */
+export function time(at: string | number, style: 'ago' | 'full' = 'full') {
+  const iso = new Date(at).toISOString();
+  return html`<time datetime="${iso}" data-style="${style}">${iso.slice(0, 16).replace('T', ' ')} UTC</time>`;
+}
+
+const tones = {
+  good: /^(published|passed|held|FIXED|PASSED|APPROVED|REPRODUCED|MATCHES|HELD|COMMITTED)$/,
+  bad: /^(failed|regressed|retryable|permanent|fatal|crash|NOT_FIXED|FAILED|REGRESSION|REFUSED|CONFLICT)$/,
+  warn: /^(unfixed|waiting|invalid|wait|draft|NOT_REPRODUCED|BLOCKED|DIFFERS|REVISE|NEEDS_INFO)$/,
+  busy: /^running$/,
+};
+
+export const toneOf = (word: string) => Object.entries(tones).find(([, words]) => words.test(word))?.[0] ?? 'plain';
+
+/** An outcome, a verdict or a kind of failure. */
+export const badge = (word: string, tone = toneOf(word)) =>
+  html`<span class="badge ${tone}">${word.replaceAll('_', ' ').toLowerCase()}</span>`;
+
+/** A link to a tracker or a forge. Anything but a web address stays text. */
+export const outside = (url: string, label: string) =>
+  /^https?:\/\//i.test(url) ? html`<a href="${url}" rel="noreferrer">${label}</a>` : html`${label}`;
+
+export const command = (action: string, label: string, options: { confirm?: string; main?: boolean } = {}) =>
+  html`<form method="post" action="${action}" data-confirm="${options.confirm}"><button class="${options.main && 'main'}">${label}</button></form>`;
+
+export const empty = (text: string) => html`<p class="empty">${text}</p>`;
+
+export const section = (id: string, title: string, content: Markup | Markup[], aside?: Markup | string | false) =>
+  html`<section id="${id}" aria-labelledby="${id}-title"><header><h2 id="${id}-title">${title}</h2>${aside && html`<span>${aside}</span>`}</header>${content}</section>`;
+
+/** It can be scrolled by keyboard. */
+export const code = (content: Markup | Markup[] | string, style = '') =>
+  html`<pre class="${style}" tabindex="0"><code>${content}</code></pre>`;
+
+/** As much of a file as a page shows, and a note if that is not all. */
+export function excerpt(content: Buffer) {
+  const text = content.toString();
+  const most = limits.dashboardTextCharsMax;
+  return {
+    text: text.slice(0, most),
+    note:
+      text.length > most && html`<p class="note">These are the first ${number(most)} characters. The file has all.</p>`,
+  };
+}
+
+export const facts = (pairs: Record<string, Markup | string | number | false | null | undefined>) =>
+  html`<dl class="facts">${Object.entries(pairs).map(([name, value]) => !!value && html`<div><dt>${name}</dt><dd>${value}</dd></div>`)}</dl>`;
+
+export const table = (head: string[], rows: (Markup | string)[][], style = '') =>
+  html`<table class="${style}"><thead><tr>${head.map((title) => html`<th scope="col">${title}</th>`)}</tr></thead>
+<tbody>${rows.map((row) => html`<tr>${row.map((cell) => html`<td>${cell}</td>`)}</tr>`)}</tbody></table>`;
+
+export const choice = (href: string, label: Markup | string, isChosen: boolean) =>
+  html`<a href="${href}" aria-current="${String(isChosen)}">${label}</a>`;

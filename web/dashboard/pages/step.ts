@@ -1,0 +1,74 @@
+import type { ArtifactStore } from '../../../events/artifacts.ts';
+import type { ProofRecord } from '../../../events/runs.ts';
+import { isPhase, phases } from '../../../machines/phases.ts';
+import { html } from '../../report/markup.ts';
+import { notFound } from '../files.ts';
+import { links } from '../links.ts';
+import { dossierOf, type Scene } from '../scene.ts';
+import { runsTable } from './evidence.ts';
+import { preview } from './files.ts';
+import type { Page } from './layout.ts';
+import { badge, empty, facts, section, time } from './parts.ts';
+import { expenseOf, momentsOf } from './timeline.ts';
+
+const folderOf = (path: string) => path.slice(0, path.indexOf('/'));
+
+/** What this run left behind: its own folder, and any other that it wrote to. Archiving a round is not its work. */
+async function pathsOf({ dossier, entry, entries, number }: Scene, artifacts: ArtifactStore, phase: string) {
+  const before = await dossierOf(artifacts, entries[number - 2] ?? entry);
+  const written = new Set(
+    dossier
+      .paths()
+      .filter((path) => dossier.hashOf(path) !== before.hashOf(path))
+      .map(folderOf),
+  );
+  if (entry.type === 'phase.completed') written.add(phase);
+  written.delete('rounds');
+  return dossier.paths().filter((path) => written.has(folderOf(path)));
+}
+
+const titles: Record<string, string> = {
+  'result.json': 'Result',
+  'prompt.md': 'Prompt',
+  'transcript.jsonl': 'Transcript',
+};
+const nameOf = (path: string) => path.slice(path.indexOf('/') + 1);
+const rankOf = (path: string) => ({ 'result.json': -1, 'prompt.md': 1, 'transcript.jsonl': 2 })[nameOf(path)] ?? 0;
+
+/** One run of one phase. */
+export async function stepPage(scene: Scene, artifacts: ArtifactStore): Promise<Page> {
+  const { row, entries, number, dossier, fileLink } = scene;
+  const steps = momentsOf(entries).filter(({ step }) => step);
+  const index = steps.findIndex(({ step }) => step === number);
+  const moment = steps[index];
+  if (!moment) throw notFound(`No phase ended with event ${number} of ${row.key}.`);
+  const { what, result, reason, at } = moment;
+  const start = entries.slice(0, number).findLast(({ type }) => type === 'phase.started');
+
+  const paths = (await pathsOf(scene, artifacts, what)).sort((a, b) => rankOf(a) - rankOf(b));
+  const files = await Promise.all(
+    paths.map(async (path, place) => {
+      const record =
+        /^(confirm|validate)\/result\.json$/.test(path) && (await dossier.result<ProofRecord>(folderOf(path)));
+      const content = record ? runsTable(record) : await preview(scene, path);
+      const link = html`<a href="${fileLink(path)}">${path}</a>`;
+      return section(`file-${place}`, titles[nameOf(path)] ?? nameOf(path), content, link);
+    }),
+  );
+  const neighbour = (other: typeof moment | undefined, label: (name: string) => string) =>
+    other?.step && html`<a href="${links.step(row.id, other.step)}">${label(other.what)}</a>`;
+
+  return {
+    title: `${row.key}: ${what}`,
+    place: 'Tickets',
+    content: html`<div class="narrow"><header class="heading"><div><p><a href="${links.ticket(row.id)}"><span class="key">${row.key}</span> ${row.title}</a></p>
+<h1>${what} ${result && badge(result)}</h1></div>
+<nav class="choices" aria-label="Other phases">${neighbour(steps[index - 1], (name) => `← ${name}`)}${neighbour(steps[index + 1], (name) => `${name} →`)}</nav></header>
+<div class="panel">${reason && html`<p class="said">${reason}</p>`}${facts({
+      Job: isPhase(what) && phases[what].job,
+      Started: html`${time(at)} · <a href="${links.ticket(row.id)}?event=${number}">the ticket as it then stood</a>`,
+      Took: expenseOf(moment),
+      Model: start?.data.model as string | undefined,
+    })}</div>${files.length > 0 ? files : html`<section>${empty('This run left no files.')}</section>`}</div>`,
+  };
+}

@@ -1,0 +1,67 @@
+import { nextStepOf } from '../../../actors/writing/next-step.ts';
+import { count } from '../../../actors/writing/words.ts';
+import type { IssueEvent } from '../../../events/issue.ts';
+import { limits, ticketBounds } from '../../../events/limits.ts';
+import type { BreakerContext } from '../../../machines/breaker.ts';
+import { issueMachine } from '../../../machines/issue.ts';
+import { dollars } from '../../../machines/ledger.ts';
+import { whyUnreadable } from '../../../machines/readable.ts';
+import { step } from '../../../machines/step.ts';
+import { emptyOverview } from '../../../projections/board.ts';
+import { reasonFor } from '../../../projections/status.ts';
+import { html } from '../../report/markup.ts';
+import { groupOf } from '../groups.ts';
+import { links } from '../links.ts';
+import type { IssueEntry, Scene } from '../scene.ts';
+import { evidence } from './evidence.ts';
+import type { Page } from './layout.ts';
+import { badge, command, facts, outside, section } from './parts.ts';
+import { replay } from './replay.ts';
+import { timeline } from './timeline.ts';
+
+/** A command is offered exactly when the ticket's machine would take it. */
+const takes = (entry: IssueEntry, event: IssueEvent) =>
+  step(issueMachine, entry, { ...event, at: Date.parse(entry.at) }) !== null;
+
+function controls({ entry, row: { id, key } }: Scene) {
+  const action = (name: string) => `${links.ticket(id)}/${name}`;
+  return html`${
+    takes(entry, { type: 'answered', text: '' }) &&
+    html`<form id="answer" class="answer" method="post" action="${action('answer')}"><label for="text">Your answer</label>
+<textarea id="text" name="text" rows="3" required maxlength="${limits.answerCharsMax}"></textarea><button class="main">Send the answer</button></form>`
+  }<div class="buttons">${[
+    takes(entry, { type: 'retried', bounds: ticketBounds }) &&
+      command(action('retry'), 'Retry', { confirm: `Start ${key} over, with fresh allowances?` }),
+    takes(entry, { type: 'cancelled', reason: '' }) &&
+      command(action('cancel'), 'Cancel', { confirm: `Cancel ${key}? Its work so far is given up.` }),
+  ]}</div>`;
+}
+
+function standing(scene: Scene, breaker: BreakerContext) {
+  const { row, entry, entries, number } = scene;
+  const isNow = number === entries.length;
+  const isLive = isNow && !whyUnreadable(entry);
+  const work = [count(row.attempts, 'attempt'), count(row.rounds, 'round'), count(row.agentRuns, 'agent run')];
+  // Today's breaker explains nothing about the past.
+  const reason = reasonFor(row, isNow ? breaker : emptyOverview().breaker);
+  return html`<div id="standing" class="panel"><p>${badge(groupOf(row))}</p><p class="said">${reason}</p>
+${isLive && row.outcome && html`<p class="note">${nextStepOf(entry.context)}</p>`}
+${facts({
+  Cost: html`${dollars(row.costUsd)} <small>${work.join(', ')}</small>`,
+  App: [row.app, row.environment].filter(Boolean).join(', '),
+  Worker: row.worker,
+  Branch: row.branch,
+  'Pull request': row.pullRequest && outside(row.pullRequest, row.pullRequest),
+})}${isLive && controls(scene)}</div>`;
+}
+
+export async function ticketPage(scene: Scene, breaker: BreakerContext): Promise<Page> {
+  const { key, title, location } = scene.row;
+  return {
+    title: `${key}: ${title}`,
+    place: 'Tickets',
+    content: html`<header class="heading"><div><p class="key">${outside(location, key)}</p><h1>${title}</h1></div></header>
+${replay(scene)}<div class="sides"><div>${standing(scene, breaker)}${await evidence(scene)}</div>
+${section('timeline', 'Timeline', timeline(scene))}</div>`,
+  };
+}

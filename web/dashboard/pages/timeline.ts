@@ -1,0 +1,26 @@
+import { dollars } from '../../../machines/ledger.ts';
+import { type Moment, timelineOf } from '../../../projections/timeline.ts';
+import { html } from '../../report/markup.ts';
+import { links } from '../links.ts';
+import type { IssueEntry, Scene } from '../scene.ts';
+import { badge, duration, time, toneOf } from './parts.ts';
+
+/** A phase that ran, with the number of the event that ended it. Other moments have no page. */
+export const momentsOf = (entries: IssueEntry[]) =>
+  timelineOf(entries).map((moment) => ({
+    ...moment,
+    step: moment.durationMs === null ? null : entries.findIndex(({ seq }) => seq === moment.seq) + 1,
+  }));
+
+export const expenseOf = ({ durationMs, costUsd }: Moment) =>
+  [durationMs !== null && duration(durationMs), costUsd && dollars(costUsd)].filter(Boolean).join(' · ');
+
+export function timeline({ entries, entry, number, row }: Scene) {
+  const lines = momentsOf(entries.slice(0, number)).map((moment) => {
+    const { what, result, reason, step, at } = moment;
+    return html`<li class="${toneOf(result ?? '')}"><div class="apart"><span>${step ? html`<a href="${links.step(row.id, step)}">${what}</a>` : html`<b>${what}</b>`} ${result && badge(result)}</span>
+<span class="when">${expenseOf(moment) || time(at)}</span></div>${reason && html`<p class="why">${reason}</p>`}</li>`;
+  });
+  const running = html`<li class="busy"><div class="apart"><span><b>${entry.state}</b> ${badge('running')}</span><span class="when">${time(entry.at, 'ago')}</span></div></li>`;
+  return html`<ol class="timeline">${lines}${row.running && running}</ol>`;
+}

@@ -1,0 +1,18 @@
+import type { Runtime } from '../../actors/runtime/runtime.ts';
+import type { ArtifactStore } from '../../events/artifacts.ts';
+import type { Caps } from '../../events/limits.ts';
+import type { Board } from '../../projections/board.ts';
+import type { KpiSettings } from '../../projections/kpi/kpis.ts';
+import type { Query } from '../../projections/kpi/tables.ts';
+
+/** All that the dashboard is given. It keeps nothing that these could not give again. */
+export interface Sources {
+  runtime: Runtime;
+  artifacts: ArtifactStore;
+  board(): Promise<Board>;
+  withFigures<Result>(use: (query: Query, settings: KpiSettings) => Promise<Result>): Promise<Result>;
+  /** The checkout's path. */
+  repository: string;
+  caps: Caps;
+  shadow: boolean;
+}

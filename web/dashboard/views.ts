@@ -1,0 +1,96 @@
+import { basename } from 'node:path';
+import { type Context, Hono } from 'hono';
+import { hashOf } from '../../events/artifacts.ts';
+import { auditorId } from '../../events/audit.ts';
+import { Dossier } from '../../events/dossier.ts';
+import type { Entry } from '../../events/entry.ts';
+import type { AuditorContext } from '../../machines/auditor-context.ts';
+import { shared } from '../../machines/machines.ts';
+import type { Board } from '../../projections/board.ts';
+import { expiredText, notFound, sendArtifact } from './files.ts';
+import type { Lookout } from './lookout.ts';
+import { auditPage, auditsPage, reportsIn } from './pages/audits.ts';
+import { boardPage } from './pages/board.ts';
+import { layout, type Page } from './pages/layout.ts';
+import { stepPage } from './pages/step.ts';
+import { ticketPage } from './pages/ticket.ts';
+import { ticketsPage } from './pages/tickets.ts';
+import { rowOf, sceneOf } from './scene.ts';
+import type { Sources } from './sources.ts';
+
+/** Everything that only reads. */
+export function views(scope: string, sources: Sources, lookout: Lookout) {
+  const { runtime, artifacts, caps, shadow } = sources;
+  const repository = basename(sources.repository);
+
+  /** An open page keeps asking for itself. It is drawn again only if `basis`, or the state of the system, has changed. */
+  const view =
+    (basis: (board: Board, context: Context) => unknown, draw: (board: Board, context: Context) => Promise<Page>) =>
+    async (context: Context) => {
+      const board = await lookout.board();
+      const { breaker } = board.overview;
+      const version = `"${hashOf(JSON.stringify([performance.timeOrigin, breaker, basis(board, context)]))}"`;
+      context.header('etag', version);
+      if (context.req.header('if-none-match') === version) return context.body(null, 304);
+      return context.html(layout(await draw(board, context), { scope, repository, shadow, breaker, version }));
+    };
+  // Holds lapse and days turn without an event.
+  const everything = ({ overview }: Board) => [overview.seq, new Date(runtime.clock.now()).getMinutes()];
+  const nothing = () => null;
+  const ticket = (board: Board, { req }: Context) => rowOf(board, req.param('id') ?? '');
+  const scene = async (board: Board, context: Context, number?: string) =>
+    sceneOf(artifacts, await lookout.history(ticket(board, context)), number);
+
+  const auditor = async () => (await lookout.entriesOf('auditor', shared)) as Entry<AuditorContext>[];
+  async function reportOf({ req }: Context) {
+    const report = reportsIn(await auditor()).find(({ context }) => String(context.cycle) === req.param('cycle'));
+    if (!report) throw notFound(`There is no report of an audit ${req.param('cycle')}.`);
+    return report;
+  }
+
+  return new Hono()
+    .get(
+      '/',
+      view(everything, async (board) => boardPage(board, caps, runtime.clock.now())),
+    )
+    .get(
+      '/tickets',
+      view(everything, async (board, { req }) => ticketsPage(board, req.query())),
+    )
+    .get(
+      '/tickets/:id',
+      view(ticket, async (board, context) =>
+        ticketPage(await scene(board, context, context.req.query('event')), board.overview.breaker),
+      ),
+    )
+    .get(
+      '/tickets/:id/steps/:number',
+      view(nothing, async (board, context) =>
+        stepPage(await scene(board, context, context.req.param('number')), artifacts),
+      ),
+    )
+    .get('/tickets/:id/files/:hash{[0-9a-f]+}/:name', async (context) => {
+      const { id, hash, name } = context.req.param();
+      const content = (await artifacts.get(id, { hash })) ?? (await artifacts.get(id, { hash, expires: true }));
+      if (!content) throw notFound(`There is no such file. If there was: ${expiredText}`);
+      return sendArtifact(context, name, content);
+    })
+    .get(
+      '/figures',
+      // Measuring takes the tables' lock, so it is done when a person asks and not at each event.
+      view(nothing, async () => (await import('./pages/figures.ts')).figuresPage(sources)),
+    )
+    .get(
+      '/audits',
+      view(everything, async () => auditsPage(await auditor())),
+    )
+    .get(
+      '/audits/:cycle',
+      view(nothing, async (_, context) => auditPage(await reportOf(context))),
+    )
+    .get('/audits/:cycle/report', async (context) => {
+      const dossier = await Dossier.open(artifacts, auditorId, (await reportOf(context)).context.dossier);
+      const report = await dossier.require('report/report.html');
+      return sendArtifact(context, `audit-${context.req.param('cycle')}.html`, report, 'text/html; charset=utf-8');
+    });
+}
