@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { defaultCaps } from '../events/limits.ts';
+import { defaultCaps, limits } from '../events/limits.ts';
 import { resultSchemas } from '../events/results.ts';
 import { phaseNames } from '../machines/phases.ts';
 import { defaultAssumptions } from '../projections/kpi/assumptions.ts';
@@ -144,6 +144,17 @@ const improve = z.strictObject({
   base: text.optional().describe('The branch that improvements start from.'),
 });
 
+const update = z.strictObject({
+  repository: text.describe("The git URL or path of Issue-Fixer's own source. Whoever can push there runs code here."),
+  branch: text.default('main'),
+  build: text.default('npm ci --include=dev && npm run build').describe('A shell command, run in a fresh clone.'),
+  everyMinutes: z
+    .number()
+    .positive()
+    .max(24 * 60)
+    .default(limits.updatePollMs / 60_000),
+});
+
 export const configSchema = z.strictObject({
   apps: z.array(app).min(1),
   setup: z
@@ -189,6 +200,13 @@ export const configSchema = z.strictObject({
     .describe('`off` runs model-written code with all of your own access.'),
   browser: text.optional().describe('The path of Chromium, if it is not on the PATH.'),
   webhook: z.strictObject({ host: text.default('127.0.0.1'), port: port.optional() }).prefault({}),
+  update: update.optional().describe('Keeps `serve` and `worker` at the head of a branch.'),
+  dashboard: z
+    .strictObject({
+      host: text.default('127.0.0.1').describe('The address that it listens on. In a container, 0.0.0.0.'),
+      port: port.optional().describe('By default a free one, which is then kept.'),
+    })
+    .prefault({}),
   pollSeconds: z.number().min(1).optional().describe('How often the tracker and the pull requests are read.'),
 });
 

@@ -4,7 +4,7 @@ import type { Operator } from '../actors/operator.ts';
 
 // Everything else is imported by the command that needs it, so that `--help` starts as fast as Node does.
 const require = createRequire(import.meta.url);
-const { Command, InvalidArgumentError }: typeof import('commander') = require('commander');
+const { Command, InvalidArgumentError, Option }: typeof import('commander') = require('commander');
 
 const program = new Command('issue-fixer')
   .description('Turns bug tickets into pull requests whose fix is proven in a real browser.')
@@ -42,6 +42,20 @@ function sequence(text: string) {
   if (!/^\d+$/.test(text)) throw new InvalidArgumentError('It must be the "seq" of an event.');
   return Number(text);
 }
+
+program.commandsGroup('Set up:');
+command('init', 'write a configuration for this repository', async (_, options) =>
+  (await import('./commands/init.ts')).init(options),
+).option('--schema', "only print the configuration's JSON Schema");
+command('doctor', 'try every part of the configuration', async (_, options) =>
+  (await import('./commands/doctor.ts')).doctor(options),
+);
+command('unit', 'write a systemd or launchd unit that keeps `serve` running', async (_, options) =>
+  (await import('./commands/unit.ts')).unit(options),
+)
+  .addOption(new Option('--kind <manager>', "by default, this system's").choices(['systemd', 'launchd']))
+  .option('--worker', 'run `worker` instead')
+  .option('--print', 'only print the unit');
 
 program.commandsGroup('Work:');
 command('fix <tickets...>', 'take Markdown files or tracker keys to their outcome', async (tickets, options) =>
@@ -104,6 +118,12 @@ command('breaker <reset>', 'close the breaker, once its cause is gone', ([word],
   if (word !== 'reset') program.error('error: the only breaker command is `breaker reset`');
   return operate(options, (operator) => operator.resetBreaker());
 });
+command('backup <file>', 'save the log and its artifacts, even while serving', async ([file = ''], options) =>
+  (await import('./commands/backup.ts')).backup(file, options),
+);
+command('restore <file>', 'fill an empty state folder or NATS server from a backup', async ([file = ''], options) =>
+  (await import('./commands/backup.ts')).restore(file, options),
+);
 
 // `issue-fixer events | head` is no error.
 process.stdout.on('error', (error) => process.exit(error.code === 'EPIPE' ? 0 : 1));

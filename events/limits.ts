@@ -114,6 +114,7 @@ export const limits = {
 
   bootstrapResamples: 1000, // The ends of a 95% interval then rest on 25 resamples each.
   bootstrapSampleMin: 10, // Resampling fewer values gives an interval that is far too narrow.
+  bootstrapSampleMax: 1000, // Above this the normal approximation gives the same interval, at no cost.
   tablesWaitMs: 2 * second, // For another process to close the figures' file. After that they are made in memory.
   tablesRetryMs: 50,
   auditCycleMs: 14 * day,

@@ -10,6 +10,8 @@ import { messageOf, UsageError } from '../../adapters/errors.ts';
 import { limits } from '../../events/limits.ts';
 import { owesWork } from '../../machines/issue.ts';
 import { reasonFor } from '../../projections/status.ts';
+import { requireWholeState } from '../backup/unfinished.ts';
+import { serveDashboard } from '../dashboard.ts';
 import { withEquipment } from '../equipment.ts';
 import { exit } from '../exit.ts';
 import { type Equipment, verify } from '../kit.ts';
@@ -17,6 +19,8 @@ import { answerOperators } from '../operator-service.ts';
 import { type GlobalOptions, openProject } from '../project.ts';
 import { Service, takeWorkerLock } from '../service.ts';
 import { Shutdown } from '../shutdown.ts';
+import { obeySupervisor } from '../update/supervised.ts';
+import { supervise } from '../update/supervisor.ts';
 import { serveWebhook } from '../webhook.ts';
 
 const all = () => true;
@@ -24,6 +28,8 @@ const all = () => true;
 async function withService(equipment: Equipment, use: (service: Service, shutdown: Shutdown) => Promise<number>) {
   const { store, runtime } = equipment;
   const shutdown = new Shutdown().onSignals((message) => runtime.logger.info(message));
+  obeySupervisor(shutdown);
+  requireWholeState(store.home);
   const lock = takeWorkerLock(store.home);
   if (!lock) {
     throw new UsageError(
@@ -84,17 +90,21 @@ async function conclude({ store, runtime }: Equipment) {
 }
 
 export async function serve(options: GlobalOptions & { untilIdle?: boolean }) {
-  return withEquipment(await openProject(options), { level: 'info' }, (equipment) =>
+  const project = await openProject(options);
+  const supervised = options.untilIdle ? null : await supervise(project);
+  if (supervised !== null) return supervised;
+  return withEquipment(project, { level: 'info' }, (equipment) =>
     withService(equipment, async (service, shutdown) => {
       const { store, runtime, intake } = equipment;
       await verify(runtime, () => intake.tracker.verify());
       const bridge = new Bridge({ runtime, ...intake });
       const { lead, hasLooked } = leadership(equipment, service, bridge);
       const webhook = await serveWebhook(equipment, bridge);
-      const urls = { dashboard: null, webhook: webhook?.url ?? null, nats: store.nats.url };
+      using dashboard = await serveDashboard(equipment, service.kit.artifacts);
+      const urls = { dashboard: dashboard.url, webhook: webhook?.url ?? null, nats: store.nats.url };
       await answerOperators(store, { operator: operator(runtime, store.board), drain: shutdown.drain, urls });
       runtime.logger.info(
-        `Serving ${store.root}${equipment.config.shadow ? ' in shadow mode' : ''}. \`issue-fixer status\` shows the tickets.`,
+        `Serving ${store.root}${equipment.config.shadow ? ' in shadow mode' : ''}. \`issue-fixer status\` shows the tickets, and the dashboard's link.`,
       );
 
       const drainWhenIdle = async () => {
@@ -119,7 +129,10 @@ export async function worker(options: GlobalOptions) {
       'NATS_URL is not set. Set it to the server that `serve` uses: `issue-fixer status --json` gives it as urls.nats.',
     );
   }
-  return withEquipment(await openProject(options), { level: 'info' }, (equipment) =>
+  const project = await openProject(options);
+  const supervised = await supervise(project);
+  if (supervised !== null) return supervised;
+  return withEquipment(project, { level: 'info' }, (equipment) =>
     withService(equipment, async (service, shutdown) => {
       await answerOperators(equipment.store, { drain: shutdown.drain });
       equipment.runtime.logger.info(`Taking tickets, ${equipment.config.slots} at a time.`);

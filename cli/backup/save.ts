@@ -1,0 +1,64 @@
+import { existsSync } from 'node:fs';
+import { readdir, readFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { type ObjectStore, Objm } from '@nats-io/obj';
+import { untilAborted } from '../../adapters/workspace/commands.ts';
+import { limits } from '../../events/limits.ts';
+import type { Store } from '../store.ts';
+import type { AddFile } from './archive.ts';
+import { type Manifest, manifestName, names } from './layout.ts';
+
+async function saveEvents({ log }: Store, add: AddFile) {
+  let last = 0;
+  const lines: string[] = [];
+  const flush = () => add(`events/${String(last).padStart(12, '0')}.jsonl`, lines.splice(0).join(''));
+  await log.read({}, async (entry) => {
+    last = entry.seq;
+    if (lines.push(`${JSON.stringify(entry)}\n`) === limits.readBatchMax) await flush();
+  });
+  if (lines.length > 0) await flush();
+  return last;
+}
+
+/** An object that expires or is stored again while it is being read loses its chunks, and that read never ends. */
+function readObject(bucket: ObjectStore, name: string) {
+  const read = () => untilAborted(bucket.getBlob(name), AbortSignal.timeout(limits.backupObjectMs));
+  return read().catch(read);
+}
+
+async function saveArtifacts({ nats }: Store, add: AddFile) {
+  const buckets = new Objm(nats.connection);
+  let count = 0;
+  for await (const { bucket: bucketName } of buckets.list()) {
+    if (!bucketName.startsWith('issue-fixer-')) continue;
+    const bucket = await buckets.open(bucketName);
+    for (const { name } of await bucket.list()) {
+      const bytes = await readObject(bucket, name);
+      if (!bytes) continue;
+      await add(`artifacts/${bucketName}/${name}`, Buffer.from(bytes.buffer, bytes.byteOffset, bytes.byteLength));
+      count++;
+    }
+  }
+  return count;
+}
+
+async function saveReports({ home }: Store, add: AddFile) {
+  const files = existsSync(join(home, 'reports')) ? await readdir(join(home, 'reports')) : [];
+  for (const name of files.map((file) => `reports/${file}`).filter((each) => names.report.test(each))) {
+    await add(name, await readFile(join(home, name)));
+  }
+}
+
+/**
+ * Needs no pause. The log only grows, and an artifact is stored before any event names it, so the log up to one
+ * moment and the artifacts of any later moment are a state that a crash could have left. All else is made from those.
+ */
+export async function save(store: Store, add: AddFile): Promise<Manifest> {
+  const at = new Date().toISOString();
+  const events = await saveEvents(store, add);
+  const artifacts = await saveArtifacts(store, add);
+  await saveReports(store, add);
+  const manifest: Manifest = { layout: 1, at, root: store.root, events, artifacts };
+  await add(manifestName, JSON.stringify(manifest));
+  return manifest;
+}

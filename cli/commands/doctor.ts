@@ -1,0 +1,54 @@
+import { mkdir } from 'node:fs/promises';
+import { join } from 'node:path';
+import { UsageError } from '../../adapters/errors.ts';
+import { takeLock } from '../../adapters/lock.ts';
+import { loadConfig } from '../config.ts';
+import { Examination, type Finding, type Listener } from '../doctor/examination.ts';
+import { examine } from '../doctor/examine.ts';
+import { exit } from '../exit.ts';
+import { type GlobalOptions, openProject } from '../project.ts';
+import { secretsOf } from '../secrets.ts';
+import { indented, oneLine, painter, print } from '../terminal.ts';
+
+const marks = {
+  passed: ['green', 'ok  '],
+  warning: ['yellow', 'warn'],
+  failed: ['red', 'FAIL'],
+  skipped: ['dim', 'skip'],
+} as const;
+
+/** Each finding as it comes. A terminal also shows what is being tried. */
+function printerOn(stream: NodeJS.WriteStream): Listener {
+  const paint = painter(stream);
+  const erase = stream.isTTY ? '\r\x1b[K' : '';
+  return {
+    started(name) {
+      if (stream.isTTY) stream.write(`${erase}${paint('dim', `...   ${oneLine(name, (stream.columns || 80) - 7)}`)}`);
+    },
+    found({ name, status, detail }) {
+      const [style, mark] = marks[status];
+      stream.write(`${erase}${paint(style, mark)}  ${indented(`${name.padEnd(14)} ${detail}`, 8)}\n`);
+    },
+  };
+}
+
+const summaryOf = (failed: Finding[]) =>
+  failed.length === 0 ? 'Nothing failed.' : `Failed: ${failed.map(({ name }) => name).join(', ')}.`;
+
+export async function doctor(options: GlobalOptions) {
+  const project = await openProject(options);
+  const config = await loadConfig(project.configPath);
+  const folder = join(project.home, 'doctor');
+  await mkdir(folder, { recursive: true });
+  const lock = takeLock(join(folder, 'lock'));
+  if (!lock) throw new UsageError(`Another \`doctor\` is using ${folder}. Wait for it to end.`);
+
+  const secrets = secretsOf(project.root, config, process.env.NATS_URL);
+  const exam = new Examination(secrets, printerOn(options.json ? process.stderr : process.stdout));
+  await examine({ project, config, exam, signal: new AbortController().signal }, folder).finally(lock.release);
+
+  const failed = exam.findings.filter(({ status }) => status === 'failed');
+  const ok = failed.length === 0;
+  await print(options.json ? JSON.stringify({ ok, checks: exam.findings }) : `\n${indented(summaryOf(failed), 0)}`);
+  return ok ? exit.done : exit.notDone;
+}

@@ -1,0 +1,44 @@
+import { existsSync } from 'node:fs';
+import { dirname, join, relative, resolve } from 'node:path';
+import { UsageError } from '../../adapters/errors.ts';
+import { findCheckout } from '../../adapters/git/checkout.ts';
+import { exit } from '../exit.ts';
+import { readFiles } from '../init/files.ts';
+import { askPerson } from '../init/questions.ts';
+import { renderConfig, renderSchema, schemaName } from '../init/render.ts';
+import { type Survey, survey } from '../init/survey.ts';
+import { writeNewFile } from '../new-file.ts';
+import type { GlobalOptions } from '../project.ts';
+import { print, printable } from '../terminal.ts';
+
+function describe({ apps, setup, checks }: Survey, written: string[]) {
+  return [
+    ...apps.map(({ name, serve, framework }) => `App     ${name} (${framework ?? 'not recognised'}): ${serve}`),
+    `Setup   ${setup?.command ?? 'none'}`,
+    `Checks  ${checks.join(', ') || 'none'}`,
+    '',
+    `Wrote ${written.map((path) => relative('.', path)).join(' and ')}.`,
+    'Next, run `issue-fixer doctor`. It tries what is committed on your default branch.',
+  ].join('\n');
+}
+
+export async function init(options: GlobalOptions & { schema?: boolean }) {
+  if (options.schema) {
+    await print(renderSchema().trimEnd());
+    return exit.done;
+  }
+  const root = await findCheckout(process.cwd());
+  const configPath = resolve(options.config ?? join(root, 'issue-fixer.yaml'));
+  const taken = new UsageError(`${configPath} already exists, and was left as it is. To start again, move it away.`);
+  if (existsSync(configPath)) throw taken;
+
+  const found = survey(await readFiles(root));
+  const isAttended = process.stdin.isTTY && process.stderr.isTTY && !options.json;
+  const settled = isAttended ? await askPerson(found) : found;
+
+  if (!(await writeNewFile(configPath, renderConfig(settled)))) throw taken;
+  const schemaPath = join(dirname(configPath), schemaName);
+  const written = (await writeNewFile(schemaPath, renderSchema())) ? [configPath, schemaPath] : [configPath];
+  await print(options.json ? JSON.stringify({ written, ...settled }) : printable(describe(settled, written)));
+  return exit.done;
+}

@@ -1,0 +1,41 @@
+import { readFile } from 'node:fs/promises';
+import { z } from 'zod';
+import type { Agent, Workplace } from '../../adapters/agent/agent.ts';
+import { openAgent } from '../../adapters/agent/open.ts';
+import { packagePath } from '../../adapters/package.ts';
+import type { Sandbox } from '../../adapters/sandbox/sandbox.ts';
+import { limits } from '../../events/limits.ts';
+import { resultSchemas } from '../../events/results.ts';
+import type { Visit } from './examination.ts';
+import type { Base } from './repository.ts';
+
+/** A `command` agent knows only the real phases, so this is the first that every ticket has. */
+async function runOnce(agent: Agent, workplace: Workplace, signal: AbortSignal) {
+  const prompt = await readFile(packagePath('prompts', 'doctor.md'), 'utf8');
+  return agent.run({
+    prompt: () => prompt,
+    inputs: {},
+    schema: z.toJSONSchema(resultSchemas.triage, { io: 'input' }),
+    env: { ISSUE_FIXER_PHASE: 'triage', ISSUE_FIXER_TICKET: 'doctor', ISSUE_FIXER_ROUND: '1' },
+    tools: [],
+    workplace,
+    timeoutMs: limits.doctorAgentMs,
+    budgetUsd: limits.doctorAgentUsd,
+    signal,
+  });
+}
+
+export async function checkAgent({ config, exam, signal }: Visit, sandbox: Sandbox | null, base: Base | undefined) {
+  if (!sandbox) return exam.skip('agent', 'the sandbox');
+  const isCommand = config.agent.kind === 'command';
+  if (isCommand && !base) return exam.skip('agent', 'a checkout of the base');
+  return exam.check('agent', async () => {
+    const agent = await openAgent(config.agent, sandbox, process.env);
+    await base?.slot.setBase(base.commit);
+    const checkout = await base?.slot.checkout(base.commit, { installed: false, signal });
+    const ran = await runOnce(agent, checkout?.launch ?? {}, signal).finally(checkout?.dispose);
+    if (!('trouble' in ran)) return `${agent.model ?? 'The command'} answered, for $${ran.costUsd.toFixed(4)}.`;
+    const remedy = '\nCheck agent.command: it must be committed, and finish `triage` for a ticket called "doctor".';
+    throw new Error(ran.trouble.message + (isCommand ? remedy : ''));
+  });
+}

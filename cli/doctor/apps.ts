@@ -1,0 +1,60 @@
+import type { Prover } from '../../actors/proof/prover.ts';
+import type { Target } from '../../actors/settings.ts';
+import { type Config, configSchema } from '../config-schema.ts';
+import type { Project } from '../project.ts';
+import { settingsOf } from '../settings.ts';
+import type { Visit } from './examination.ts';
+import type { Base } from './repository.ts';
+import { askBackend } from './services.ts';
+
+/** An app in one environment. Its sign-in is read apart, so that a missing password does not hide whether it starts. */
+export interface Subject {
+  name: string;
+  target: Target;
+  signedIn?(): Target;
+}
+
+/** One app's own settings, whatever is wrong with the rest. */
+const targetsOf = (project: Project, { base }: Config, app: Config['apps'][number]) =>
+  settingsOf(project, configSchema.parse({ apps: [app], base }), {}).targets;
+
+export const subjectsOf = ({ project, config }: Visit): Subject[] =>
+  config.apps.flatMap((app) => {
+    // Two environments of one name are already a finding.
+    const environments = app.environments.filter(
+      (one, at, all) => all.findIndex(({ name }) => name === one.name) === at,
+    );
+    return targetsOf(project, config, { ...app, environments, signIn: undefined }).map((target, index) => ({
+      name: [target.name, target.environment].filter(Boolean).join('/'),
+      target,
+      signedIn: app.signIn && (() => targetsOf(project, config, app)[index] as Target),
+    }));
+  });
+
+type Ready = { prover: Prover; base: Base };
+
+/** `ready` is null if a part that the app needs has failed. */
+export async function checkApp({ exam, signal }: Visit, subject: Subject, ready: Ready | null) {
+  const { name, target, signedIn } = subject;
+  const health = target.backend?.health;
+  if (health) await exam.check(`backend ${name}`, () => askBackend(health));
+
+  const probe = async ({ prover, base }: Ready, app: Target, detail: string) => {
+    await prover.probe({ slot: base.slot, base: base.commit, app, signal });
+    return detail;
+  };
+  const starts = ready
+    ? await exam.check(
+        `app ${name}`,
+        () => probe(ready, target, 'It starts, and Chromium opens its page.'),
+        `Correct its \`serve\`, which must listen on $PORT. It sees only what is committed on ${ready.base.branch} or named in \`files\`.`,
+      )
+    : exam.skip(`app ${name}`, 'the sandbox, the browser, the base and `setup`');
+  if (!signedIn) return;
+  if (!ready || !starts) return void exam.skip(`sign-in ${name}`, 'the app');
+  await exam.check(
+    `sign-in ${name}`,
+    () => probe(ready, signedIn(), 'The script signs in.'),
+    'Correct signIn.script or the variables in signIn.env. It reaches only the hosts that are named for the app.',
+  );
+}

@@ -1,0 +1,51 @@
+import { statfs } from 'node:fs/promises';
+import { findBrowser } from '../../adapters/browser/browser.ts';
+import { line, runGit } from '../../adapters/git/run.ts';
+import { openArtifacts } from '../../events/artifacts.ts';
+import { limits } from '../../events/limits.ts';
+import { sandboxOf } from '../kit.ts';
+import { withStore } from '../store.ts';
+import type { Visit } from './examination.ts';
+
+const gigabytes = (bytes: number) => `${(bytes / 2 ** 30).toFixed(1)} GiB`;
+
+async function checkDisk(home: string) {
+  const { bavail, bsize } = await statfs(home);
+  const free = `${gigabytes(bavail * bsize)} free in ${home}.`;
+  if (bavail * bsize >= limits.diskFreeMinBytes) return free;
+  throw new Error(`${free} No work starts below ${gigabytes(limits.diskFreeMinBytes)}: make room there.`);
+}
+
+/** The programs, the state folder and the log. Gives the browser, if there is one. */
+export async function checkMachine({ project, config, exam }: Visit) {
+  await exam.check('programs', async () => `Node ${process.versions.node}, ${line(await runGit(['version']))}.`);
+  await exam.check('disk', () => checkDisk(project.home));
+  await exam.check('nats', () =>
+    withStore(project, async ({ nats: { connection }, board }) => {
+      const [{ overview }] = await Promise.all([board(), openArtifacts(connection)]);
+      const { reason } = overview.breaker;
+      if (reason !== null)
+        exam.note(
+          'breaker',
+          'warning',
+          `It is open: ${reason} Once that is mended, run \`issue-fixer breaker reset\`.`,
+        );
+      return `nats-server ${connection.info?.version}, with ${overview.seq} events.`;
+    }),
+  );
+  const browser = await exam.open('browser', async () => {
+    const found = await findBrowser(config.browser);
+    return [found, found.chromium];
+  });
+  if (browser?.ffmpeg) exam.note('ffmpeg', 'passed', browser.ffmpeg);
+  else if (browser) exam.note('ffmpeg', 'warning', 'ffmpeg is not on the PATH, so there will be no video. Install it.');
+  return browser;
+}
+
+/** Opening a sandbox starts a program in it. */
+export async function checkSandbox({ project, config, exam }: Visit) {
+  if (config.sandbox !== 'off')
+    return exam.open('sandbox', async () => [await sandboxOf(project, config), 'A program ran in bubblewrap.']);
+  exam.note('sandbox', 'warning', 'Model-written code runs with all of your own access. Remove `sandbox: off`.');
+  return sandboxOf(project, config);
+}

@@ -1,0 +1,65 @@
+import pino from 'pino';
+import { UsageError } from '../../adapters/errors.ts';
+import type { Forge } from '../../adapters/forge/forge.ts';
+import type { Repository } from '../../adapters/git/repository.ts';
+import { limits } from '../../events/limits.ts';
+import { openForge, openIntake } from '../outside.ts';
+import type { Visit } from './examination.ts';
+
+export function checkTracker({ project, config, exam }: Visit) {
+  const options = config.tracker;
+  const name = options.kind === 'jira' ? 'jira' : 'tickets';
+  const logger = pino({ level: 'warn' }, { write: (line) => exam.note(name, 'warning', JSON.parse(line).msg) });
+  return exam.check(name, async () => {
+    const { tracker } = await openIntake(project, config, logger);
+    await tracker.verify();
+    const { length } = await tracker.search();
+    const count = `${length} ${length === 1 ? 'ticket' : 'tickets'}`;
+    return options.kind === 'jira' ? `The query finds ${count}, and the marks exist.` : `${count} in ${options.path}.`;
+  });
+}
+
+export function checkForge({ project, config, exam }: Visit, repository: Repository): Promise<Forge | null> {
+  const options = config.forge;
+  return exam.open(options.kind === 'github' ? 'github' : 'forge', async () => {
+    const forge = await openForge(project, config, repository);
+    await forge.verify();
+    const isLocal = options.kind === 'git';
+    return [forge, isLocal ? 'Fixes become local branches.' : `The App has its permissions on ${options.repository}.`];
+  });
+}
+
+/** Slack looks the webhook up before it reads the message. So an empty one, which it never posts, tells which it is. */
+async function askSlack(url: string) {
+  const remedy = 'Set SLACK_WEBHOOK_URL to the address of a working incoming webhook.';
+  const response = await fetch(url, {
+    method: 'POST',
+    headers: { 'content-type': 'application/json' },
+    body: '{}',
+    redirect: 'manual',
+    signal: AbortSignal.timeout(limits.slackRequestMs),
+  }).catch((error) => {
+    // Its message may quote the address, which is the credential.
+    throw new UsageError(`Slack could not be reached (${error.cause?.code ?? error.name}). ${remedy}`);
+  });
+  const code = /^[a-z_]{1,60}$/.exec((await response.text()).trim())?.[0] ?? '';
+  if (/^(ok$|no_text|invalid_payload|missing_text)/.test(code)) return 'Slack knows the webhook. Nothing was posted.';
+  throw new UsageError(`Slack answered ${`${response.status} ${code}`.trim()}. ${remedy}`);
+}
+
+export async function checkSlack({ config, exam }: Visit) {
+  const url = process.env.SLACK_WEBHOOK_URL;
+  if (!url) return exam.note('slack', 'skipped', 'SLACK_WEBHOOK_URL is not set.');
+  if (config.shadow) return exam.note('slack', 'skipped', 'It is not used in shadow mode.');
+  return exam.check('slack', () => askSlack(url));
+}
+
+export async function askBackend(health: string) {
+  const remedy = 'Start the backend, or correct backend.health.';
+  const response = await fetch(health, { signal: AbortSignal.timeout(limits.doctorRequestMs) }).catch((error) => {
+    throw new UsageError(`${health} could not be reached (${error.cause?.code ?? error.name}). ${remedy}`);
+  });
+  await response.body?.cancel();
+  if (!response.ok) throw new UsageError(`${health} answered ${response.status}. ${remedy}`);
+  return `${health} answered ${response.status}.`;
+}

@@ -1,0 +1,47 @@
+import { tailOf } from '../../adapters/sandbox/output.ts';
+import type { Confined, Sandbox } from '../../adapters/sandbox/sandbox.ts';
+import { type Slot, Unservable } from '../../adapters/workspace/slot.ts';
+import { limits } from '../../events/limits.ts';
+
+/**
+ * A server that ignores $PORT is the commonest mistake, and a slot waits minutes for it. Here the wait ends once a
+ * server has announced another port and then gone quiet.
+ */
+export function watchingPorts(sandbox: Sandbox) {
+  let onServer = (_program: Confined, _port: number) => {};
+
+  const serveOn =
+    (slot: Slot): Slot['serve'] =>
+    async (commit, app, signal) => {
+      const misplaced = new AbortController();
+      let [timer, isWaiting] = [undefined as NodeJS.Timeout | undefined, true];
+      onServer = (program, port) => {
+        const tail = tailOf(program);
+        const judge = () => {
+          const ports = [...tail.text().matchAll(/(?:(?:localhost|\d\.\d+|\]):|\bport:? )(\d{4,5})\b/gi)].map(
+            ([, each]) => Number(each),
+          );
+          if (ports.length === 0 || ports.includes(port)) return;
+          const message = `The server \`${app.serve}\` says that it listens on ${ports[0]}, and not on $PORT (${port}).`;
+          misplaced.abort(new Unservable(message, tail.text()));
+        };
+        const waitAgain = () => {
+          clearTimeout(timer);
+          if (isWaiting) timer = setTimeout(judge, limits.doctorQuietMs);
+        };
+        for (const stream of [program.stdout, program.stderr]) stream.on('data', waitAgain);
+      };
+      return slot.serve(commit, app, AbortSignal.any([signal, misplaced.signal])).finally(() => {
+        isWaiting = false;
+        clearTimeout(timer);
+      });
+    };
+
+  const start: Sandbox['start'] = async (launch) => {
+    const program = await sandbox.start(launch);
+    if (launch.network?.serves) onServer(program, launch.network.serves.port);
+    return program;
+  };
+
+  return { sandbox: { ...sandbox, start }, watched: (slot: Slot): Slot => ({ ...slot, serve: serveOn(slot) }) };
+}

@@ -1,0 +1,35 @@
+import { createInterface } from 'node:readline/promises';
+import { UsageError } from '../../adapters/errors.ts';
+import { isWebLink } from '../../adapters/tracker/links.ts';
+import { printable } from '../terminal.ts';
+import type { FoundApp } from './apps.ts';
+import type { Survey } from './survey.ts';
+
+type Ask = (question: string) => Promise<string>;
+
+async function askAbout(app: FoundApp, ask: Ask): Promise<FoundApp> {
+  const serve = app.framework ? '' : await ask(`Which command serves ${app.name} on $PORT? [${app.serve}]`);
+  let link = await ask(`Where do testers see ${app.name}? Its staging link, or Enter for none:`);
+  while (link && !isWebLink(link)) link = await ask('Give a link that starts with https://, or press Enter:');
+  return { ...app, serve: serve || app.serve, links: link ? [link] : [] };
+}
+
+/** Asks for what the repository does not say. */
+export async function askPerson(found: Survey): Promise<Survey> {
+  const terminal = createInterface({ input: process.stdin, output: process.stderr });
+  const closed = new AbortController();
+  terminal.on('close', () => closed.abort());
+  const ask: Ask = (question) =>
+    terminal.question(`${printable(question)} `, closed).then(
+      (answer) => answer.trim(),
+      () => Promise.reject(new UsageError('Stopped. Nothing was written.')),
+    );
+  try {
+    const apps: FoundApp[] = [];
+    for (const app of found.apps) apps.push(await askAbout(app, ask));
+    const question = `Open pull requests on ${found.github?.repository}? That needs a GitHub App. [y/N]`;
+    return { ...found, apps, usesGitHub: !!found.github && /^y(es)?$/i.test(await ask(question)) };
+  } finally {
+    terminal.close();
+  }
+}

@@ -1,0 +1,64 @@
+import { stringify } from 'yaml';
+import { z } from 'zod';
+import { defaultCaps } from '../../events/limits.ts';
+import { configSchema } from '../config-schema.ts';
+import type { FoundApp } from './apps.ts';
+import type { Survey } from './survey.ts';
+
+export const schemaName = 'issue-fixer.schema.json';
+
+/** Draft 7 is what editors understand best. */
+export const renderSchema = () =>
+  `${JSON.stringify(z.toJSONSchema(configSchema, { io: 'input', target: 'draft-7' }), null, 2)}\n`;
+
+/** Any value as YAML on one line. */
+const inline = (value: unknown) =>
+  stringify(value, { collectionStyle: 'flow', lineWidth: 0, blockQuote: false, doubleQuotedAsJSON: true })
+    .trimEnd()
+    .replace(/^\[ (.*) \]$/, '[$1]');
+
+const appLines = ({ name, serve, framework, env, links = [] }: FoundApp) => [
+  `  - name: ${inline(name)}`,
+  ...(framework ? [] : ['    # A guess. It must be a shell command that serves the app on $PORT.']),
+  `    serve: ${inline(serve)}`,
+  ...(env ? [`    env: ${inline(env)}`] : []),
+  links.length > 0
+    ? `    links: ${inline(links)}`
+    : '    # links: [https://staging.example.com/] # A link in a ticket that starts like this means this app.',
+  '    # backend: { hosts: [api.example.com] } # The app reaches only hosts that are named, and only to read.',
+];
+
+function setupLines({ setup }: Survey) {
+  if (!setup) return [];
+  const isPlain = setup.hosts.length + setup.secrets.length === 0;
+  return ['# Runs again only when a lockfile changes.', `setup: ${inline(isPlain ? setup.command : setup)}`];
+}
+
+export function renderConfig(survey: Survey) {
+  const { apps, checks, format, github, usesGitHub } = survey;
+  const { ticketUsd, dayUsd, monthUsd } = defaultCaps;
+  const paragraphs = [
+    [`# yaml-language-server: $schema=./${schemaName}`],
+    ['apps:', ...apps.flatMap(appLines)],
+    setupLines(survey),
+    [
+      '# A fix must not break these.',
+      ...(checks.length > 0 ? ['checks:', ...checks.map((check) => `  - ${inline(check)}`)] : ['# checks: [npm test]']),
+      ...(format ? [`format: ${inline(format)}`] : []),
+    ],
+    ['# Ignored files that the app needs. The agent can read them.', '# files: [.env.local]'],
+    [
+      '# Without a tracker, every Markdown file in tickets/ is a ticket.',
+      '# tracker: { kind: jira, url: https://acme.atlassian.net, jql: project = WEB AND labels = ai-fix }',
+    ],
+    [
+      '# Without a forge, each fix is a local branch. Pull requests need a GitHub App.',
+      `${usesGitHub ? '' : '# '}forge: ${inline(github ?? { kind: 'github', repository: 'acme/web' })}`,
+    ],
+    ['# The most that is spent, in dollars.', `caps: ${inline({ ticketUsd, dayUsd, monthUsd })}`],
+  ];
+  return paragraphs
+    .filter((lines) => lines.length > 0)
+    .map((lines) => `${lines.join('\n')}\n`)
+    .join('\n');
+}

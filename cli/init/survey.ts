@@ -1,0 +1,59 @@
+import { posix } from 'node:path';
+import { registryHosts } from '../../adapters/workspace/setup.ts';
+import { type FoundApp, findApps } from './apps.ts';
+import { findChecks, findFormatter } from './checks.ts';
+import type { Files } from './files.ts';
+import { findWorkspaces, inFolder, type Workspace } from './packages.ts';
+
+/** What `init` has learnt of a repository. */
+export interface Survey {
+  apps: FoundApp[];
+  setup: { command: string; hosts: string[]; secrets: string[] } | null;
+  checks: string[];
+  format: string | null;
+  /** The `forge` setting that the remote suggests. */
+  github: { kind: 'github'; repository: string; apiUrl?: string } | null;
+  /** Only a person turns pull requests on. */
+  usesGitHub: boolean;
+}
+
+/** Only the host and the path are kept: a remote's URL can hold a token. */
+function githubOf(remoteUrl: string): Survey['github'] {
+  const url = URL.parse(remoteUrl.replace(/^([^/]*@[^/:]+):/, 'ssh://$1/'));
+  const repository = /^\/([\w-]+\/[\w.-]+?)(\.git)?\/?$/.exec(url?.pathname ?? '')?.[1];
+  if (!url || !repository) return null;
+  // People with two accounts give the host an alias, such as github.com-work.
+  if (/^(ssh\.|www\.)?github\.com(-|$)/.test(url.hostname)) return { kind: 'github', repository };
+  const isEnterprise = url.hostname.startsWith('github.');
+  return isEnterprise ? { kind: 'github', repository, apiUrl: `https://${url.hostname}/api/v3` } : null;
+}
+
+function setupOf(files: Files, workspaces: Workspace[]): Survey['setup'] {
+  const commands = workspaces.flatMap(({ root, install }) => (install ? inFolder(root.folder, install) : []));
+  if (commands.length === 0) return null;
+  const settings = workspaces
+    .flatMap(({ root }) => ['.npmrc', '.yarnrc.yml'].map((name) => posix.join(root.folder, name)))
+    .filter((path) => files.paths.includes(path))
+    .map((path) => files.text(path).replace(/^\s*[#;].*/gm, ''))
+    .join('\n');
+  const all = (pattern: RegExp) => [...new Set([...settings.matchAll(pattern)].map(([, found = '']) => found))];
+  return {
+    command: commands.map((command) => (commands.length > 1 ? `(${command})` : command)).join(' && '),
+    hosts: all(/registry(?:Server)?\s*[=:]\s*["']?https?:\/\/(?:[^/\s]*@)?([\w.:-]+)/gi).filter(
+      (host) => !registryHosts.includes(host),
+    ),
+    secrets: all(/\$\{(\w+)\}/g),
+  };
+}
+
+export function survey(files: Files): Survey {
+  const workspaces = findWorkspaces(files);
+  return {
+    apps: findApps(files, workspaces),
+    setup: setupOf(files, workspaces),
+    checks: workspaces.flatMap((workspace) => findChecks(files, workspace)),
+    format: workspaces.map(findFormatter).find(Boolean) ?? null,
+    github: githubOf(files.remoteUrl),
+    usesGitHub: false,
+  };
+}
