@@ -18,8 +18,10 @@ function differenceOf(recorded: State<unknown>, decided: State<unknown> | null) 
   if (decided.state !== recorded.state) {
     return `the log went to "${recorded.state}", and today's machine goes to "${decided.state}"`;
   }
+  const json = JSON.stringify(decided.context);
+  if (json === JSON.stringify(recorded.context)) return null;
   // Only what the log recorded is compared, so a later release may remember more.
-  const today: Record<string, unknown> = JSON.parse(JSON.stringify(decided.context));
+  const today: Record<string, unknown> = JSON.parse(json);
   const changed = Object.entries(recorded.context as object).find(
     ([name, was]) => !isDeepStrictEqual(was, today[name]),
   );
