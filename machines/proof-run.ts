@@ -38,9 +38,12 @@ export function faultOfSpec(run: SpecRun) {
   return undefined;
 }
 
+const errorPageOf = ({ visits }: SpecRun) => visits.find(({ status }) => status === 0 || status >= 400);
+
 /** Why what the browser showed was not the app. */
-export function faultOfPage({ visits, pageFault }: SpecRun) {
-  const broken = visits.find(({ status }) => status === 0 || status >= 400);
+export function faultOfPage(run: SpecRun) {
+  const { visits, pageFault } = run;
+  const broken = errorPageOf(run);
   if (broken) return `${broken.url} was an error page (${broken.status || 'no answer'}).`;
   if (visits.length === 0) return 'The spec never opened the app. Start with page.goto and a relative path.';
   return pageFault ? `The browser did not show the app: ${pageFault}.` : undefined;
@@ -67,11 +70,14 @@ export function judgeRun(run: SpecRun): Judgement {
   const fault = faultOfSpec(run);
   if (fault) return invalid(fault);
   if (run.tests > 1) return invalid(`The spec holds ${run.tests} tests. Write exactly one.`);
-  if (run.status === 'timedOut' || run.status === 'interrupted') {
+  const pageFault = faultOfPage(run);
+  if ((run.status === 'timedOut' || run.status === 'interrupted') && !errorPageOf(run)) {
     return invalid(`The run did not finish, which is not a failed assertion:\n${errors}`, true);
   }
-  const pageFault = faultOfPage(run);
   if (pageFault) return invalid(`${pageFault}\n${errors}`.trim());
+
+  const loose = flatten(run.steps).find(({ awaited, category }) => !awaited && /^(expect|test\.step)$/.test(category));
+  if (loose) return invalid(`The step or assertion on line ${loose.position?.line} was not awaited.`);
 
   const steps = run.steps.filter(({ category }) => category === 'test.step');
   const expected = steps.at(-1)?.title === 'expected' ? steps.at(-1) : undefined;
@@ -87,9 +93,6 @@ export function judgeRun(run: SpecRun): Judgement {
   }
   if (!expected) return invalid('The last step must be test.step("expected", ...), and assert the correct behaviour.');
 
-  if (flatten([expected]).some(({ awaited, category }) => !awaited && category !== 'pw:api')) {
-    return invalid('The step "expected", or an assertion in it, was not awaited.');
-  }
   const assertions = assertionsIn(expected.steps);
   const failed = assertions.filter(({ error }) => error !== null);
   const other = run.errors.find((error) => !failed.some((step) => step.error === error));

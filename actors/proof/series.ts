@@ -1,3 +1,5 @@
+import { availableParallelism } from 'node:os';
+import pLimit from 'p-limit';
 import type { Runner } from '../../adapters/browser/runner.ts';
 import type { Spec } from '../../adapters/browser/spec.ts';
 import type { Pace, SpecRun } from '../../events/runs.ts';
@@ -23,19 +25,30 @@ async function all<T>(promises: Promise<T>[]) {
   return Promise.all(promises);
 }
 
-async function perform(runner: Runner, stage: Stage, spec: Spec, series: Series, pace: Pace) {
-  const { commit, count, films, isSettled } = series;
-  const run = (venue: Venue, index: number) => venue.run(spec.code, { films: films && index === 0 });
-  if (pace === 'together') {
-    return atVenue(runner, stage, commit, (venue) =>
-      all(Array.from({ length: count }, (_, index) => run(venue, index))),
+/** Starting is a run's costly part, so a run starts only when a core is free for it. Then it mostly waits. */
+async function runTogether(runner: Runner, stage: Stage, spec: Spec, plan: Series[]) {
+  const onFreeCore = pLimit(availableParallelism());
+  const start = (venue: Venue, films: boolean) =>
+    new Promise<Take>((resolve, reject) => {
+      const run = (onStarted: () => void) =>
+        venue.run(spec.code, { films, onStarted }).then(resolve, reject).finally(onStarted);
+      void onFreeCore(() => new Promise<void>(run));
+    });
+  const perform = ({ commit, count, films }: Series) =>
+    atVenue(runner, stage, commit, (venue) =>
+      all(Array.from({ length: count }, (_, index) => start(venue, films && index === 0))),
     );
-  }
+  // The last series goes first: it is the one without the fix, which may have a timeout to wait out.
+  return (await all(plan.toReversed().map(perform))).reverse();
+}
+
+async function runInTurn(runner: Runner, stage: Stage, spec: Spec, series: Series, pace: Pace) {
+  const { commit, count, films, isSettled } = series;
   const takes: Take[] = [];
   const goesOn = () => takes.length < count && !isSettled(runsOf(takes));
   while (goesOn()) {
     await atVenue(runner, stage, commit, async (venue) => {
-      do takes.push(await run(venue, takes.length));
+      do takes.push(await venue.run(spec.code, { films: films && takes.length === 0 }));
       while (goesOn() && paceNeeded(runsOf(takes), pace) !== 'afresh');
     });
   }
@@ -58,9 +71,8 @@ export async function runSeries(
   { spec, pace, flaky, plan }: { spec: Spec; pace: Pace; flaky: boolean; plan(flaky: boolean): Series[] },
 ): Promise<{ sides: Take[][]; pace: Pace; flaky: boolean }> {
   const sides: Take[][] = [];
-  if (pace === 'together')
-    sides.push(...(await all(plan(flaky).map((each) => perform(runner, stage, spec, each, pace)))));
-  else for (const each of plan(flaky)) sides.push(await perform(runner, stage, spec, each, pace));
+  if (pace === 'together') sides.push(...(await runTogether(runner, stage, spec, plan(flaky))));
+  else for (const series of plan(flaky)) sides.push(await runInTurn(runner, stage, spec, series, pace));
 
   const runs = runsOf(sides.flat());
   const needed = paceNeeded(runs, pace);

@@ -1,7 +1,7 @@
 import { readFile } from 'node:fs/promises';
 import { compile } from '../../adapters/browser/babel.ts';
 import { type JobResult, type Session, specFileName } from '../../adapters/browser/job.ts';
-import type { Runner } from '../../adapters/browser/runner.ts';
+import type { Runner, RunRequest } from '../../adapters/browser/runner.ts';
 import { hideIn, hiderOf, passwordsIn, secretsOf } from '../../adapters/browser/secrets.ts';
 import { messageOf } from '../../adapters/errors.ts';
 import { networkOf } from '../../adapters/workspace/commands.ts';
@@ -20,7 +20,7 @@ export interface Take {
 
 /** A fresh server of one commit, signed in to if the app needs it. */
 export interface Venue {
-  run(code: string, options?: { films?: boolean; trusted?: boolean }): Promise<Take>;
+  run(code: string, options?: Partial<Pick<RunRequest, 'films' | 'trusted' | 'onStarted'>>): Promise<Take>;
   /** The end of what the server has printed. */
   output(): string;
 }
@@ -79,9 +79,9 @@ export async function atVenue<T>(runner: Runner, stage: Stage, commit: string, u
     const secrets = [...passwordsIn(app.signIn?.env ?? {}), ...secretsOf({ session, credentials: [] })];
     return await use({
       output: () => (session ? hiderOf(secrets)(server.output()) : server.output()),
-      async run(code, { films = false, trusted } = {}) {
+      async run(code, options) {
         const modules = { [specFileName]: code };
-        const result = await runner.run({ ...reach(stage, server), modules, films, trusted, session });
+        const result = await runner.run({ ...reach(stage, server), films: false, ...options, modules, session });
         if (!session) return toTake(result);
         secrets.push(...secretsOf(result));
         const run = hideIn(result.run, hiderOf(secrets));

@@ -15,6 +15,8 @@ import { sideBySide } from './side-by-side.ts';
 export interface RunRequest extends Omit<Job, 'browser' | 'codeCache'>, Pick<Launch, 'network' | 'env'> {
   /** The spec is our own, so its run may leave compiled code for later ones. */
   trusted?: boolean;
+  /** Called once Playwright and the browser are up. */
+  onStarted?(): void;
   signal: AbortSignal;
 }
 
@@ -50,7 +52,7 @@ export function createRunner(sandbox: Sandbox, found: Browser) {
   let cache: Mount | undefined;
   let isCaching = false;
 
-  async function execute({ network, env, signal, trusted, ...request }: RunRequest, codeCache?: Mount) {
+  async function execute({ network, env, signal, trusted, onStarted, ...request }: RunRequest, codeCache?: Mount) {
     const job: Job = {
       ...request,
       browser,
@@ -70,6 +72,7 @@ export function createRunner(sandbox: Sandbox, found: Browser) {
     const chunks: Buffer[] = [];
     let size = 0;
     for await (const chunk of program.stdout) {
+      if (size === 0) onStarted?.();
       size += chunk.length;
       if (size <= limits.specOutputBytesMax) chunks.push(chunk);
       else void program.stop();
@@ -78,8 +81,9 @@ export function createRunner(sandbox: Sandbox, found: Browser) {
     signal.throwIfAborted();
     if (size > limits.specOutputBytesMax) return unfinished('The run reported too many steps or pictures.');
     if (exitCode === null) return unfinished(`The run was stopped after ${limits.specRunMs / 1000} seconds.`);
-    if (exitCode !== 0 || size === 0) throw new Unservable(`Playwright ended with status ${exitCode}.`, output);
-    const result: JobResult = JSON.parse(Buffer.concat(chunks).toString());
+    const report = Buffer.concat(chunks).toString().trim();
+    if (exitCode !== 0 || !report) throw new Unservable(`Playwright ended with status ${exitCode}.`, output);
+    const result: JobResult = JSON.parse(report);
     const launchError = result.run.errors.find((error) => /^\w*Error: browserType\.launch/.test(error));
     if (launchError) throw new Unservable(`The browser ${found.chromium} did not start.`, launchError);
     return result;

@@ -1,6 +1,6 @@
 // Runs one spec once with Playwright Test, inside a sandbox: a Job on stdin, a JobResult on stdout.
 import { mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
-import { createRequire } from 'node:module';
+import Module, { createRequire } from 'node:module';
 import { tmpdir } from 'node:os';
 import { basename, join } from 'node:path';
 import { json } from 'node:stream/consumers';
@@ -19,6 +19,11 @@ const result: JobResult = { run, saved: [], credentials: [] };
 const print = process.stdout.write.bind(process.stdout); // The worker takes over stdout.
 const saveCodeCache = job.codeCache && useCodeCache(job.codeCache);
 const require = createRequire(import.meta.url);
+function substitute(name: string, exports: object) {
+  const filename = require.resolve(name);
+  require.cache[filename] = Object.assign(new Module(filename), { filename, exports, loaded: true });
+}
+substitute('playwright/lib/transform/babelBundle', {}); // The spec comes compiled, and loading Babel is a tenth of a run.
 const playwright: typeof Playwright = require('@playwright/test');
 let encodeVideo: (() => string | undefined) | undefined;
 
@@ -33,6 +38,7 @@ const test = playwright.test.extend<{ observer: undefined }>({
         );
       }
       if (job.films && job.browser.ffmpeg) encodeVideo = await film(page, job.browser.ffmpeg);
+      print(' '); // Says that the costly start is over.
       await use(undefined);
       await lookLast();
     },
@@ -40,9 +46,7 @@ const test = playwright.test.extend<{ observer: undefined }>({
   ],
 });
 const { expect, devices } = playwright;
-Object.assign(require.cache[require.resolve('@playwright/test')] ?? {}, {
-  exports: { __esModule: true, default: test, test, expect, devices },
-});
+substitute('@playwright/test', { __esModule: true, default: test, test, expect, devices });
 
 // Timeouts are Playwright's defaults, as they will be for a reviewer who runs the spec.
 const config: Playwright.PlaywrightTestConfig = {

@@ -32,7 +32,7 @@ export const shop = (total: number | string, more = '') => ({
   'index.html': `<!doctype html><h1>Cart</h1><p id="total">${total}</p><button>Pay</button><button>Empty</button>${more}`,
 });
 
-export const totalIsRight = "expect(await page.locator('#total').textContent()).toBe('90');";
+export const totalIsRight = "expect((await page.locator('#total').allTextContents()).join()).toBe('90');";
 
 /** The assertions start on line 6, if `top` and `before` are one line each. */
 export const specOf = ({ top = '', before = "await page.goto('/');", expected = totalIsRight } = {}) =>

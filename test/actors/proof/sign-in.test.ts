@@ -1,0 +1,77 @@
+import { writeFileSync } from 'node:fs';
+import { expect, test } from 'vitest';
+import { makeStage, specOf, totalIsRight } from './stage.ts';
+
+const password = 'correct horse/battery';
+
+/** Its sessions live in memory, so each server needs its own sign-in. It is careless with every secret. */
+const app = (total: number) => ({
+  'serve.mjs': `import { randomUUID } from 'node:crypto';
+    import { createServer } from 'node:http';
+    import { text } from 'node:stream/consumers';
+    const [cookie, token] = ['cookie-' + randomUUID(), 'token-' + randomUUID()];
+    let given;
+    createServer(async (request, response) => {
+      response.setHeader('content-type', 'text/html');
+      if (request.method === 'POST') {
+        given = new URLSearchParams(await text(request)).get('password');
+        if (given !== ${JSON.stringify(password)}) return response.end('Wrong');
+        response.setHeader('set-cookie', 'sid=' + cookie + '; HttpOnly');
+        return response.end('<script>sessionStorage.auth = JSON.stringify({ token: "' + token + '" })</script>Welcome');
+      }
+      if (request.headers.cookie !== 'sid=' + cookie) return response.end('<form method="post"><input name="password"></form>');
+      console.log(cookie, given);
+      response.end('<h1>pat@example.test</h1><p id="total">${total}</p>' + (request.url === '/debug' ? cookie : '') +
+        '<script>console.log("seen", ' + JSON.stringify(cookie + ' ' + given) + ', sessionStorage.auth)</script>');
+    }).listen(process.env.PORT);`,
+});
+
+const script = `import { expect, type Page } from '@playwright/test';
+export default async function ({ page }: { page: Page }) {
+  await page.goto('/');
+  await page.getByRole('textbox').fill(process.env.QA_PASSWORD!);
+  await page.keyboard.press('Enter');
+  await page.getByText(/Welcome|Wrong/).waitFor();
+  expect(await page.innerText('body'), 'signed in with ' + process.env.QA_PASSWORD).toBe('Welcome');
+}`;
+
+async function makeSignedIn(given: string) {
+  const made = await makeStage(app(100));
+  const signIn = { script: made.user.beside('sign-in.ts'), env: { QA_EMAIL: 'pat@example.test', QA_PASSWORD: given } };
+  writeFileSync(signIn.script, script);
+  Object.assign(made.stage.app, { signIn });
+  return made;
+}
+
+const everythingIn = ({ files, ...rest }) => JSON.stringify(rest) + Object.values(files).join();
+
+test('each server is signed in to afresh, and no password, cookie or token comes out', async () => {
+  const { confirm, validate } = await makeSignedIn(password);
+  const spec = specOf({
+    expected: `console.log(btoa(await page.evaluate('JSON.parse(sessionStorage.auth).token'))); ${totalIsRight}`,
+  });
+  const confirmation = await confirm(spec);
+  const validation = await validate(spec, confirmation, app(90));
+  expect(validation.verdict, validation.reason).toBe('FIXED');
+  expect(validation.files['after.png']).toBeDefined();
+  for (const finding of [confirmation, validation]) {
+    expect(everythingIn(finding)).toContain('seen [hidden] [hidden] {"token":"[hidden]"}');
+    expect(everythingIn(finding)).not.toMatch(/cookie-|token-|horse|dG9rZW4t/);
+  }
+});
+
+test('pictures of a page that shows a secret are withheld', async () => {
+  const { confirm } = await makeSignedIn(password);
+  const confirmation = await confirm(specOf({ before: "await page.goto('/debug');" }));
+  expect(confirmation.verdict).toBe('REPRODUCED');
+  expect(Object.keys(confirmation.files)).toEqual(['report.txt']);
+  expect(everythingIn(confirmation)).not.toContain('cookie-');
+});
+
+test('a sign-in that fails blocks the proof and fails the probe, without showing the password', async () => {
+  const { confirm, prover, stage } = await makeSignedIn('an old password');
+  const blocked = await confirm(specOf());
+  expect(blocked).toMatchObject({ verdict: 'BLOCKED', reason: expect.stringContaining('signed in with [hidden]') });
+  expect(everythingIn(blocked)).not.toContain('old password');
+  await expect(prover.probe(stage)).rejects.toThrow(/sign-in script .* failed/);
+});
