@@ -3,13 +3,13 @@ import { phaseNames } from '../../machines/phases.ts';
 import type { References } from './references.ts';
 
 const reference = /\[\[([^[\]]*)\]\]/g;
-const words = (...choices: string[]) => new RegExp(`\\b(${choices.join('|')})\\b`, 'iu');
+const words = (...choices: string[]) => new RegExp(`\\b(${choices.join('|')})\\b`, 'giu');
 const existing = [...phaseNames, 'reproduction', 'validation', 'self-review'].join('|');
 const novel = '(add|adds|adding|introduc\\w+|creat\\w+|build|new|novel)( an?| the)?( new)?';
 
 /** What a model may not write, with what it is told if it does. */
 const forbidden: [RegExp, string][] = [
-  [/\S*[\p{N}%$€£]\S*/u, 'is a number of your own. Cite a reference instead'],
+  [/\S*[\p{N}%$€£]\S*/gu, 'is a number of your own. Cite a reference instead'],
   [
     words(
       'zero|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|(thir|four|fif|six|seven|eigh|nine)teen',
@@ -50,23 +50,21 @@ const forbidden: [RegExp, string][] = [
 
 /** Why a model's text may not stand in the report, in words for that model. Empty if it may. */
 export function objectionsTo(text: string, references: References) {
+  if (!text.trim()) return ['A text is empty.'];
+  if (text.length > limits.auditProseCharsMax) return [`A text is over ${limits.auditProseCharsMax} characters.`];
   const unknown = [...text.matchAll(reference)].filter(([, name = '']) => !Object.hasOwn(references, name));
   const own = text
     .replace(reference, 'it')
     .normalize('NFKC')
     .replace(/[\p{Cf}*_`]|\b(p90|e2e)s?\b/gu, '')
     .replace(/\s+/g, ' ');
+  const quoting = ([pattern, why]: [RegExp, string]) =>
+    [...own.matchAll(pattern)].map(([found]) => `"${found}" ${why}.`);
   return [
-    ...(text.trim() ? [] : ['A text is empty.']),
-    ...(text.length > limits.auditProseCharsMax ? [`A text is over ${limits.auditProseCharsMax} characters.`] : []),
-    ...unknown.map(([whole]) => `${whole} is not a reference in references.json.`),
-    ...forbidden.flatMap(
-      ([pattern, why]) =>
-        pattern
-          .exec(own)
-          ?.slice(0, 1)
-          .map((found) => `"${found}" ${why}.`) ?? [],
-    ),
+    ...new Set([
+      ...unknown.map(([whole]) => `${whole} is not a reference in references.json.`),
+      ...forbidden.flatMap(quoting),
+    ]),
   ];
 }
 

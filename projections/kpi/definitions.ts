@@ -3,7 +3,7 @@ import type { Unit } from './figure.ts';
 export interface Definition {
   title: string;
   unit: Unit;
-  method: 'count' | 'sum' | 'wilson' | 'median' | 'p90' | 'bootstrap';
+  method: 'count' | 'sum' | 'wilson' | 'median' | 'p90' | 'ratio';
   /** Its formula in `formulas.sql`, if that has another name. */
   source?: string;
 }
@@ -41,8 +41,8 @@ export const definitions = {
   indeterminateShare: rate('Root cause indeterminate'),
   ticketCost: { title: 'Model cost of tickets', unit: 'usd', method: 'sum', source: 'costPerTicket' },
   auditCost: { title: 'Model cost of audits', unit: 'usd', method: 'sum' },
-  costPerTicket: { title: 'Cost per ticket', unit: 'usd', method: 'bootstrap' },
-  costPerMergedFix: { title: 'Cost per merged fix', unit: 'usd', method: 'bootstrap' },
+  costPerTicket: { title: 'Cost per ticket', unit: 'usd', method: 'ratio' },
+  costPerMergedFix: { title: 'Cost per merged fix', unit: 'usd', method: 'ratio' },
 } satisfies Record<string, Definition>;
 
 export type FigureName = keyof typeof definitions;

@@ -1,5 +1,5 @@
 import { limits } from '../../events/limits.ts';
-import { bootstrap, quantile, wilson } from '../stats/index.ts';
+import { bootstrap, normalInterval, quantile, wilson } from '../stats/index.ts';
 import { type Definition, definitions, type FigureName } from './definitions.ts';
 import type { Figure, Unit } from './figure.ts';
 import { formula, formulaHash } from './sql.ts';
@@ -13,12 +13,20 @@ export interface Selection {
 }
 
 type Estimate = Pick<Figure, 'value' | 'of'> & Partial<Pick<Figure, 'count' | 'interval'>>;
+type Ratio = { value: number | null; of: number; rowCount: number; error: number };
 type Pair = { x: number; per: number };
 
 const chosen = `WITH chosen AS (
   FROM tickets
   WHERE epoch_ms(admitted_at) >= $from AND epoch_ms(admitted_at) < $to AND ($app::VARCHAR IS NULL OR app = $app)
 )`;
+
+/** `error` is the ratio's standard error, by the delta method. */
+const ratioSql = `
+  SELECT value, any_value(of) AS of, count(*)::DOUBLE AS rowCount,
+    round(sqrt(sum((x - value * per) ** 2)) / any_value(of), 6) AS error
+  FROM (SELECT coalesce(sum(per), 0)::DOUBLE AS of, sum(x::DECIMAL(18, 9)) / nullif(sum(per), 0) AS value FROM observed)
+  LEFT JOIN observed ON true GROUP BY value`;
 
 export const rateOf = (count: number, of: number): Estimate =>
   of === 0 ? { value: null, of } : { value: count / of, count, of, interval: wilson(count, of) };
@@ -55,18 +63,21 @@ export function measuring(query: Query, { from = 0, to = Number.MAX_SAFE_INTEGER
     return { ...quantile(row?.sorted ?? [], share), of: row?.sorted?.length ?? 0 };
   }
 
+  async function ratioIn(name: string): Promise<Estimate> {
+    const [{ value, of, rowCount, error }] = (await rows(name, ratioSql)) as [Ratio];
+    if (value === null || of < limits.bootstrapSampleMin) return { value, of };
+    if (rowCount > limits.bootstrapSampleMax) return { value, of, interval: normalInterval(value, error) };
+    const pairs = await rows<Pair>(name, 'SELECT x, per::DOUBLE AS per FROM observed ORDER BY ALL');
+    return { value, of, interval: bootstrap(pairs, ratioOf) };
+  }
+
   const methods = {
     count: (name: string) => totals(name).then(({ of }) => ({ value: of, of })),
     sum: (name: string) => totals(name).then(({ sum, of }) => ({ value: of === 0 ? null : sum, of })),
     wilson: (name: string) => totals(name).then(({ sum, of }) => rateOf(sum, of)),
     median: (name: string) => quantileOf(name, 0.5),
     p90: (name: string) => quantileOf(name, 0.9),
-    async bootstrap(name: string) {
-      const pairs = await rows<Pair>(name, 'SELECT x, per::DOUBLE AS per FROM observed ORDER BY ALL');
-      const of = pairs.reduce((sum, { per }) => sum + per, 0);
-      const interval = of < limits.bootstrapSampleMin ? null : bootstrap(pairs, ratioOf);
-      return { value: of === 0 ? null : ratioOf(pairs), of, interval };
-    },
+    ratio: ratioIn,
   } satisfies Record<string, (name: string) => Promise<Estimate>>;
 
   return {

@@ -1,4 +1,5 @@
 import { mkdir, rm } from 'node:fs/promises';
+import { createRequire } from 'node:module';
 import { dirname } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import pLimit from 'p-limit';
@@ -13,7 +14,8 @@ export type Query = <Row>(sql: string, parameters?: Parameters) => Promise<Row[]
 const inTurn = pLimit(1);
 
 async function open(path: string) {
-  const { DuckDBInstance } = await import('@duckdb/node-api');
+  // Importing its CommonJS takes twice as long.
+  const { DuckDBInstance }: typeof import('@duckdb/node-api') = createRequire(import.meta.url)('@duckdb/node-api');
   const create = (file: string) => DuckDBInstance.create(file, { autoinstall_known_extensions: 'false' });
   await mkdir(dirname(path), { recursive: true });
   for (const giveUpAt = Date.now() + limits.tablesWaitMs; Date.now() < giveUpAt; await sleep(limits.tablesRetryMs)) {

@@ -24,6 +24,11 @@ export function wilson(successes: number, trials: number): Interval {
   return { low: successes === 0 ? 0 : centre - reach, high: successes === trials ? 1 : centre + reach };
 }
 
+export const normalInterval = (value: number, error: number): Interval => ({
+  low: value - z * error,
+  high: value + z * error,
+});
+
 /** From a uniform prior. */
 export function betaPosterior(successes: number, trials: number): Interval & { mean: number } {
   checkCounts(successes, trials);

@@ -90,10 +90,14 @@ function limitationCard({ title, figure, severity, status, note: said }: Limitat
   };
 }
 
-export const limitationBlocks = ({ limitations }: Findings): Block[] => [
+export const limitationBlocks = ({ limitations, lookBack }: Findings): Block[] => [
   limitations.length > 0
     ? { kind: 'cards', cards: limitations.map(limitationCard) }
-    : finding('No rule finds a limitation.'),
+    : finding(
+        lookBack.figures.mergeRateReviewed.of < limits.auditSampleMin
+          ? 'Too few pull requests have been reviewed to say.'
+          : 'No rule finds a limitation.',
+      ),
   note(
     `Fixed rules set each severity, from the last ${days(limits.auditLookBackMs)}. A rate from a sample of fewer than ${limits.auditSampleMin} is not judged. Causes of rejection are model-labelled.`,
   ),

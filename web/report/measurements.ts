@@ -77,7 +77,7 @@ export function deliveryBlocks(findings: Findings): Block[] {
   ];
   return [
     bars(
-      `Tickets taken in: ${valueText(figures.intake)}`,
+      `All tickets (${valueText(figures.intake)})`,
       ends.map(([name, tone]) => barOf(figures[name], tone)),
     ),
     ...trends(findings, 'pullRequestRate', 'costPerTicket'),

@@ -5,6 +5,7 @@ import { formula, formulaHash, statementsOf, tables } from '../../../projections
 import { withTables } from '../../../projections/kpi/tables.ts';
 import { wilson } from '../../../projections/stats/index.ts';
 import { day, kpisOf, logOf, many, tablesPath, ticketEntries } from '../../support/history.ts';
+import { lowerLimits } from '../../support/lower-limits.ts';
 
 // The counts are those published for the system that this one succeeds. They test the formulas, and are not our results.
 test("a synthetic log with the original system's counts gives its published figures", async () => {
@@ -68,6 +69,21 @@ test('a merged fix bears the cost of the tickets that led nowhere, and the value
   expect(figures.costPerMergedFix.interval.high).toBeGreaterThan(20);
   expect(hoursSaved.scenarios).toEqual({ low: 10, mid: 22.5, high: 35 });
   expect(netValue.scenarios).toEqual({ low: 100, mid: 643.75, high: 1375 });
+});
+
+test('the interval of a cost is nearly the same by the bootstrap and by the approximation that replaces it', async () => {
+  const drafts = many(120, (index) =>
+    index % 3 ? { runUsd: 1, end: 'declined' } : { runUsd: 1, pr: { state: index % 2 ? 'merged' : 'closed' } },
+  );
+  const resampled = (await kpisOf(drafts)).figures.costPerTicket;
+  lowerLimits({ bootstrapSampleMax: 10 });
+  const { interval, value } = (await kpisOf(drafts)).figures.costPerTicket;
+  expect(value).toBe(resampled.value);
+  expect(interval).not.toEqual(resampled.interval);
+  expect(interval).toEqual({
+    low: expect.closeTo(resampled.interval.low, 0.7),
+    high: expect.closeTo(resampled.interval.high, 0.7),
+  });
 });
 
 test('a fix that was reverted or reopened is counted, and saves nothing', async () => {
