@@ -85,7 +85,7 @@ export async function openLog(connection: NatsConnection): Promise<EventLog> {
       });
     },
     last: (actor, id) => lastOn(subjects.actor(actor, id)),
-    entry: (seq) => find({ seq }),
+    entry: async (seq) => (seq > 0 ? find({ seq }) : null),
     end,
     read,
   };
