@@ -54,7 +54,7 @@ export const limits = {
   specBytesMax: 100 * 1024, // A reviewer has to read it.
   specRunMs: 3 * minute, // Whatever timeout a spec sets for itself. Playwright's default is 30 s.
   specOutputBytesMax: 64 * mebibyte, // One run's steps, picture and video.
-  specEvidenceMs: 5 * second, // For the last picture of a page, which may be frozen.
+  specEvidenceMs: 15 * second, // For the last picture of a page, which may be frozen.
   specTextCharsMax: 4000, // One error or console message.
   specLinesMax: 50, // Console messages, page errors or requests kept of one run.
   specPicturesMax: 8, // Those that a spec saves for its author to look at.

@@ -42,8 +42,11 @@ async function signIn(runner: Runner, stage: Stage, server: Server, { script, en
   const code = await readFile(script, 'utf8')
     .then((source) => compile(source, 'sign-in.ts'))
     .catch((error) => Promise.reject(fail(messageOf(error))));
+  const { hosts = [], readOnlyHosts = [] } = stage.app;
   const result = await runner.run({
     ...reach(stage, server),
+    // Signing in is a write, even to a backend that specs may only read.
+    network: { hosts: [...hosts, ...readOnlyHosts], reaches: [server.endpoint] },
     modules: { [specFileName]: signInSpec, 'sign-in.js': code },
     env,
     films: false,

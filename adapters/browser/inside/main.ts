@@ -48,6 +48,8 @@ const test = playwright.test.extend<{ observer: undefined }>({
 const { expect, devices } = playwright;
 substitute('@playwright/test', { __esModule: true, default: test, test, expect, devices });
 
+// The sandbox's proxy reads the requests to a read-only backend, under a certificate of its own.
+const proxyKey = process.env.ISSUE_FIXER_PROXY_SPKI;
 // Timeouts are Playwright's defaults, as they will be for a reviewer who runs the spec.
 const config: Playwright.PlaywrightTestConfig = {
   testMatch: specFileName,
@@ -59,7 +61,10 @@ const config: Playwright.PlaywrightTestConfig = {
   use: {
     baseURL: job.origin,
     browserName: 'chromium',
-    launchOptions: { executablePath: job.browser.chromium },
+    launchOptions: {
+      executablePath: job.browser.chromium,
+      args: proxyKey ? [`--ignore-certificate-errors-spki-list=${proxyKey}`] : [],
+    },
     storageState: job.session?.storageState,
   },
 };
