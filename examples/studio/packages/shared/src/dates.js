@@ -1,0 +1,3 @@
+const day = new Intl.DateTimeFormat('en-GB', { day: 'numeric', month: 'long', year: 'numeric' });
+
+export const formatDate = (value) => day.format(new Date(value));
