@@ -27,7 +27,7 @@ function printerOn(stream: NodeJS.WriteStream): Listener {
     },
     found({ name, status, detail }) {
       const [style, mark] = marks[status];
-      stream.write(`${erase}${paint(style, mark)}  ${indented(`${name.padEnd(14)} ${detail}`, 8)}\n`);
+      stream.write(`${erase}${paint(style, mark)}  ${indented(`${name.padEnd(20)}  ${detail}`, 8)}\n`);
     },
   };
 }

@@ -37,7 +37,11 @@ async function withService(equipment: Equipment, use: (service: Service, shutdow
     );
   }
   const service = await Service.open(equipment, lock);
-  return use(service, shutdown).finally(() => service.close());
+  return use(service, shutdown).finally(async () => {
+    await service.close();
+    // An update or a service manager is waiting for the exit, which no stray timer may hold up.
+    setTimeout(() => process.exit(), limits.stopGraceMs).unref();
+  });
 }
 
 /** The leader's duties, and a promise that it has had one look at the outside world, or that another process leads. */

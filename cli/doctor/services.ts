@@ -15,7 +15,9 @@ export function checkTracker({ project, config, exam }: Visit) {
     await tracker.verify();
     const { length } = await tracker.search();
     const count = `${length} ${length === 1 ? 'ticket' : 'tickets'}`;
-    return options.kind === 'jira' ? `The query finds ${count}, and the marks exist.` : `${count} in ${options.path}.`;
+    return options.kind === 'jira'
+      ? `The query finds ${count}, and the marks exist.`
+      : `${count} in the folder "${options.path}".`;
   });
 }
 
