@@ -8,7 +8,6 @@ export interface Target extends ProofApp {
   links: string[];
   /** Null for the forge's default branch. */
   base: string | null;
-  backend?: { reset?: string; health?: string };
 }
 
 /** A team's rules for what is published. The first three are templates. */

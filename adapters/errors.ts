@@ -5,7 +5,7 @@ export type Service = 'agent' | 'tracker' | 'forge';
 
 export type TroubleDetail =
   /** The step may go better a second time, told what was wrong. */
-  | { kind: 'retryable' }
+  | { kind: 'retryable'; timedOut?: boolean }
   /** This ticket's attempt cannot go on. */
   | { kind: 'permanent' }
   /** No ticket can go on until a person acts: a dead credential, no credit, another model. */

@@ -1,6 +1,6 @@
 import { join, resolve } from 'node:path';
 import { agentRunner } from '../actors/agent/runner.ts';
-import type { Kit } from '../actors/phases/kit.ts';
+import type { Kit, Premises } from '../actors/phases/kit.ts';
 import { baseBranchOf } from '../actors/phases/stage.ts';
 import { createProver } from '../actors/proof/create.ts';
 import type { Runtime } from '../actors/runtime/runtime.ts';
@@ -11,7 +11,7 @@ import { findBrowser } from '../adapters/browser/browser.ts';
 import { UsageError } from '../adapters/errors.ts';
 import { openRepository } from '../adapters/git/open.ts';
 import { openSandbox } from '../adapters/sandbox/open.ts';
-import { openWorkshop } from '../adapters/workspace/open.ts';
+import { openWorkshop, type WorkshopOptions } from '../adapters/workspace/open.ts';
 import { openArtifacts } from '../events/artifacts.ts';
 import { shared } from '../machines/machines.ts';
 import type { Config } from './config-schema.ts';
@@ -50,7 +50,7 @@ export const sandboxOf = ({ root, home }: Project, { sandbox }: Config) =>
     hide: [home],
   });
 
-async function requireBases({ forge, settings }: Kit) {
+async function requireBases({ forge, settings }: Premises) {
   const signal = new AbortController().signal;
   const branches = await forge.listBranches(signal);
   for (const target of settings.targets) {
@@ -60,8 +60,12 @@ async function requireBases({ forge, settings }: Kit) {
   }
 }
 
-/** Opens every part that phases work with. Throws `UsageError`, before any work, if one of them cannot be had. */
-export async function openKit({ store, config, runtime, intake }: Equipment, worker: string): Promise<OpenKit> {
+/** Opens what it takes to run the app, with slots in the state folder's `workshop`. Throws `UsageError`. */
+export async function openPremises(
+  { store, config, runtime, intake }: Equipment,
+  workshopName: string,
+  onRebuild?: WorkshopOptions['onRebuild'],
+) {
   const { root, home } = store;
   const settings = settingsOf(store, config, secretsOf(root, config, store.nats.url));
   const setup =
@@ -74,36 +78,22 @@ export async function openKit({ store, config, runtime, intake }: Equipment, wor
     sandboxOf(store, config),
   ]);
   try {
-    const onRebuild = (slot: number, reason: string) => {
-      runtime.logger.warn(`Slot ${slot} was rebuilt: ${reason}`);
-      runtime.send('slots', worker, { type: 'rebuilt', slot, reason }).catch(() => {});
-    };
-    const [forge, agent, prover, workshop] = await Promise.all([
+    const folder = join(home, workshopName);
+    const [forge, prover, workshop] = await Promise.all([
       openForge(store, config, repository),
-      openAgent(config.agent, sandbox, process.env),
       findBrowser(config.browser).then((browser) => createProver({ sandbox, browser })),
-      openWorkshop({
-        folder: join(home, 'workshop'),
-        repository,
-        sandbox,
-        setup,
-        checkout: root,
-        files: config.files,
-        onRebuild,
-      }),
+      openWorkshop({ folder, repository, sandbox, setup, checkout: root, files: config.files, onRebuild }),
     ]);
     const evidence = join(home, 'evidence');
-    const kit: Kit = {
+    const premises: Premises = {
       ...{ runtime, artifacts, settings, forge, repository, sandbox, prover },
       deskOf: intake.deskOf,
       slot: workshop.slot,
-      agent: agentRunner(agent),
       board: store.board,
       showEvidence: (job) => writeEvidence(evidence, job),
     };
-    await verify(runtime, () => forge.verify().then(() => requireBases(kit)));
     return {
-      ...kit,
+      ...premises,
       async tidy() {
         await workshop.collectGarbage();
         await repository.collectGarbage();
@@ -113,6 +103,23 @@ export async function openKit({ store, config, runtime, intake }: Equipment, wor
     };
   } catch (error) {
     await sandbox.close();
+    throw error;
+  }
+}
+
+/** Opens every part that phases work with. Throws `UsageError`, before any work, if one of them cannot be had. */
+export async function openKit(equipment: Equipment, worker: string): Promise<OpenKit> {
+  const { runtime, config } = equipment;
+  const premises = await openPremises(equipment, 'workshop', (slot, reason) => {
+    runtime.logger.warn(`Slot ${slot} was rebuilt: ${reason}`);
+    runtime.send('slots', worker, { type: 'rebuilt', slot, reason }).catch(() => {});
+  });
+  try {
+    const agent = agentRunner(await openAgent(config.agent, premises.sandbox, process.env));
+    await verify(runtime, () => premises.forge.verify().then(() => requireBases(premises)));
+    return { ...premises, agent };
+  } catch (error) {
+    await premises.close();
     throw error;
   }
 }

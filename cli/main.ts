@@ -107,6 +107,9 @@ command('cancel <key>', 'stop work on a ticket', ([key = ''], options) =>
 command('answer <key> <text...>', "answer a waiting ticket's question", ([key = '', ...text], options) =>
   operate(options, (operator) => operator.answer(key, text.join(' '))),
 );
+command('demonstrate <key>', 'open the app, to show a bug or confirm its fix', async ([key = ''], options) =>
+  (await import('./commands/demonstrate.ts')).demonstrate(key, options),
+);
 command('pause', 'start no more phases', (_, options) => operate(options, (operator) => operator.pause()));
 command('resume', 'undo a pause, and try at once whatever is being waited for', (_, options) =>
   operate(options, (operator) => operator.resume()),

@@ -15,6 +15,7 @@ import { openLease } from '../events/lease.ts';
 import { limits } from '../events/limits.ts';
 import { openQueue } from '../events/queue.ts';
 import type { HoldKey } from '../events/resources.ts';
+import { checkTimings } from '../events/timings.ts';
 import { isAppHold } from '../machines/gate.ts';
 import { shared } from '../machines/machines.ts';
 import { isModelPhase } from '../machines/phases.ts';
@@ -54,6 +55,7 @@ export class Service {
   }
 
   static async open(equipment: Equipment, lock: Lock) {
+    checkTimings();
     const name = workerName(equipment.store.home);
     const kit = await openKit(equipment, name);
     // A start may follow a change of configuration. If it has not helped, these are found again at no ticket's cost.

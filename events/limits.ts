@@ -90,6 +90,10 @@ export const limits = {
   formatMs: 5 * minute,
   describedPatchCharsMax: 6000, // A longer diff is better read in a diff viewer.
   describedSpecCharsMax: 20_000, // Keeps a description within the 65,536 characters that GitHub allows.
+  backendHealthMs: 15 * second,
+  backendResetMs: 5 * minute,
+  demonstrationMs: 5 * minute, // A bug that takes longer to show needs a developer.
+  demonstrationInputsMax: 500,
   recordingsMax: 3, // Each gives up to a dozen pictures, which the model pays to look at.
   subjectCharsMax: 100,
   describedItemsMax: 20,

@@ -55,6 +55,8 @@ export const mayFollowUp: Guard = ({ context, event }) =>
 
 /** Why people no longer want this ticket worked on. One that came to us assigned has not been taken from us. */
 export function withdrawalOf(moment: Moment) {
+  // Once there is a pull request, its reviewers decide.
+  if (isFollowUp(moment)) return null;
   const { standing, assignee } = ticketOf(moment);
   if (standing === 'closed') return 'The ticket was closed.';
   if (standing === 'gone') return 'The ticket was deleted, or can no longer be read.';

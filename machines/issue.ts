@@ -120,7 +120,7 @@ export const issueMachine = issueSetup.createMachine({
     prepare: working('prepare', given(['READY'], { to: 'reproduce' })),
     reproduce: working('reproduce', [
       ...given(['REPRODUCED'], { to: 'confirm' }),
-      ...given(['WORKS_AS_EXPECTED'], decline),
+      ...given(['WORKS_AS_EXPECTED', 'OTHER_BROWSER'], decline),
       ...given(['NOT_REPRODUCED', 'BLOCKED'], ...spendTry),
     ]),
     demonstrate: working('demonstrate', [{ to: 'keyframes' }]),

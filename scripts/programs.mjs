@@ -11,6 +11,13 @@ const needs = {
   ...(process.platform === 'linux' && { bubblewrap: ['bwrap'] }),
 };
 
+/** Tests also open a real window, and click in it. */
+const testNeeds = {
+  chromium: needs.chromium.filter((name) => !name.includes('headless')),
+  xvfb: ['Xvfb'],
+  xdotool: ['xdotool'],
+};
+
 const aptHas = (name) => /Candidate: \d/.test(output('apt-cache', 'policy', name));
 
 /** `browser` gives the packages for Chromium: none where there is no usable one, as on Ubuntu and macOS. */
@@ -73,7 +80,8 @@ function downloadBrowser() {
 }
 
 /** Installs the programs that are missing, and leaves all of them on this process's PATH. */
-export function installPrograms() {
+export function installPrograms({ forTests = false } = {}) {
+  if (forTests && isOnPath('apt-get')) Object.assign(needs, testNeeds);
   extendPath();
   if (missing().length > 0) installPackages(missing());
   if (missing().includes('chromium')) downloadBrowser();

@@ -20,13 +20,13 @@ const hasPackages = () =>
   );
 
 /** Makes a fresh clone ready to run. It does nothing but build when all is there. */
-export function setUp() {
+export function setUp(options) {
   checkNode();
   if (!hasPackages()) {
     say('Installing the npm packages.');
     const verb = existsSync(join(root, 'node_modules')) ? 'install' : 'ci';
     must(['npm', verb, '--include=dev', '--no-audit', '--no-fund'], { stdio: ['inherit', 2, 2] });
   }
-  installPrograms();
+  installPrograms(options);
   must(['npm', 'run', '--silent', 'build']);
 }

@@ -1,5 +1,5 @@
 import { run } from './run.mjs';
 import { setUp } from './setup.mjs';
 
-setUp();
+setUp({ forTests: true });
 process.exitCode = run([process.execPath, 'node_modules/vitest/vitest.mjs', 'run', ...process.argv.slice(2)]);

@@ -33,7 +33,7 @@ async function record({ runtime, repository, forge }: ReviewsOptions, news: Pull
     const { publication } = (await runtime.load('issue', context.ticket)).context;
     if (publication) await forge.fetch(publication.branch, signal);
     // Once the branch is deleted, its commits can no longer be had.
-    const commits = (await repository.has(news.head)) ? await repository.log(context.base, news.head, []) : [];
+    const commits = (await repository.has(news.head)) ? await repository.log(context.base, news.head) : [];
     const files = commits.filter(({ commit }) => foreignCommits.includes(commit)).flatMap((commit) => commit.files);
     await runtime.send('outcome', id, {
       type: 'edited',
@@ -85,7 +85,7 @@ async function watchAftermath(options: ReviewsOptions, id: string, outcome: Outc
   const { runtime, repository, deskOf } = options;
   const { ticket } = (await runtime.load('issue', outcome.ticket)).context;
   const from = outcome.mergeCommit ?? outcome.base;
-  const log = baseHead && (await repository.has(from)) ? await repository.log(from, baseHead, []) : [];
+  const log = baseHead && (await repository.has(from)) ? await repository.log(from, baseHead) : [];
   const until = (outcome.endedAt ?? 0) + limits.laterCommitsWatchMs;
   const ours = [outcome.mergeCommit, outcome.head].map((commit) => `This reverts commit ${commit}`);
   const commits = log

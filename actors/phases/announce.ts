@@ -7,13 +7,14 @@ import { noticeMarker } from './marker.ts';
 
 export async function announce(kit: Pick<Kit, 'runtime' | 'deskOf' | 'forge' | 'showEvidence'>, job: Job) {
   const { context, dossier, signal } = job;
-  const { outcome } = known(context.ending, 'outcome');
+  const { outcome, awaits, reason } = known(context.ending, 'outcome');
   if (outcome !== 'failed' && outcome !== 'cancelled')
     await kit.runtime.send('breaker', shared, { type: 'attempt.ended' });
 
   const notice = await noticeOf(await caseOf(job), dossier, noticeMarker(job));
   const markdown = noticeMarkdown(notice);
   await dossier.replace('announce', { 'notice.md': Buffer.from(markdown) });
+  if (awaits === 'answer') await dossier.add('questions', { [`${context.questions}.md`]: Buffer.from(reason) });
   await kit.showEvidence(job);
 
   const pullRequest = context.followUps > 0 && context.publication?.pullRequest;
@@ -23,8 +24,8 @@ export async function announce(kit: Pick<Kit, 'runtime' | 'deskOf' | 'forge' | '
   const sighting = await desk.look(context.ticket.id);
   if (!sighting || sighting.standing === 'gone') return {};
   await job.write(() => desk.comment(sighting.id, notice, signal));
-  // A mark may be a status, and must not reopen what a person has closed.
-  const mark = sighting.standing === 'closed' ? 'cancelled' : outcome;
-  await job.write(() => desk.mark(sighting.id, mark, signal));
+  // A mark may be a status, and a follow-up must not move a ticket back that people have carried on since.
+  if (context.followUps === 0 || outcome !== 'published')
+    await job.write(() => desk.mark(sighting.id, outcome, signal));
   return {};
 }

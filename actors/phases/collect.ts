@@ -16,7 +16,7 @@ export interface Collected {
   skipped: string[];
 }
 
-const lasting = ['answers', 'asked', 'demonstrate', 'rounds'];
+const lasting = ['answers', 'asked', 'demonstrate', 'questions', 'rounds'];
 
 export async function collect(kit: Pick<Kit, 'deskOf' | 'board'>, job: Job) {
   const { context, dossier, signal } = job;
@@ -30,11 +30,13 @@ export async function collect(kit: Pick<Kit, 'deskOf' | 'board'>, job: Job) {
   if (context.answer !== null) {
     await dossier.add('answers', { [`${dossier.paths('answers').length + 1}.md`]: Buffer.from(context.answer) });
   }
-  const answers = Object.values(await dossier.files(dossier.paths('answers'))).map(String);
+  const texts = async (folder: string) => Object.values(await dossier.files(dossier.paths(folder))).map(String);
+  const [questions, answers] = [await texts('questions'), await texts('answers')];
 
   const { sighting, text, links, attachments, skipped } = report;
   const sections = [
     text.trimEnd(),
+    ...questions.map((question) => `## A question that we have asked\n\n${question}`),
     ...answers.map((answer) => `## An answer to our question\n\n${answer}`),
     ...(skipped.length > 0 ? [`## Could not be read\n\n${skipped.map((line) => `- ${line}`).join('\n')}`] : []),
   ];

@@ -2,6 +2,7 @@ import { jsonFile } from '../../events/files.ts';
 import { candidateOf } from './candidate.ts';
 import { consult } from './consult.ts';
 import type { Phase } from './kit.ts';
+import { otherBrowserIn } from './other-browser.ts';
 import { archiveRound } from './rounds.ts';
 import { requireHealthyBase, stageOf, unlessParked } from './stage.ts';
 
@@ -22,7 +23,11 @@ export const reproduce: Phase = async (kit, job) => {
     requiredFiles: ({ verdict }) => (verdict === 'REPRODUCED' ? ['repro.spec.ts'] : []),
   });
   for (const stale of ['confirm', 'compare']) job.dossier.remove(stale);
-  return unlessParked(kit, job, stage, result);
+  const other =
+    result.verdict === 'WORKS_AS_EXPECTED' && otherBrowserIn(String(await job.dossier.require('collect/ticket.md')));
+  if (!other) return unlessParked(kit, job, stage, result);
+  const reason = `The ticket names ${other}, and only Chromium is installed here. The bug did not show in Chromium, which says nothing of ${other}.`;
+  return { verdict: 'OTHER_BROWSER', reason };
 };
 
 export const compare: Phase = async (kit, job) => {

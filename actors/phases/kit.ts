@@ -31,6 +31,12 @@ export interface Kit {
   showEvidence(job: Pick<Job, 'context' | 'dossier'>): Promise<unknown>;
 }
 
+/** What it takes to run the app, with no model. */
+export type Premises = Omit<Kit, 'agent'>;
+
+/** What it takes to know which code a job is about. */
+export type Subject = Pick<Job, 'context' | 'dossier' | 'slot' | 'signal'>;
+
 export type Phase = (kit: Kit, job: Job) => ReturnType<Performer>;
 
 /** What the machine's routing guarantees to be there by now. */

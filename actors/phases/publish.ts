@@ -75,7 +75,12 @@ export const publish: Phase = async (kit, job) => {
   const onto = context.publication ? parent : null;
   const proposal = { marker, branch, baseBranch, commit, onto, title: names.title, draft };
   const description = describeFix(facts, { ...details, pictures: 'elsewhere' });
-  const { head, pullRequest } = await job.write(() => forge.publish({ ...proposal, description }, signal));
+  const {
+    head,
+    pullRequest,
+    warnings = [],
+  } = await job.write(() => forge.publish({ ...proposal, description }, signal));
+  for (const warning of warnings) job.logger.warn(warning);
 
   const local = `# ${phrase(names.title)}\n\n${describeFix(facts, { ...details, pictures: 'beside' })}`;
   await dossier.replace('publish', { 'description.md': Buffer.from(local) });

@@ -5,21 +5,23 @@ import { appHold } from '../../machines/gate.ts';
 import type { Stage } from '../proof/prover.ts';
 import { Held } from '../runtime/trouble.ts';
 import type { Target } from '../settings.ts';
-import type { Job } from '../worker/job.ts';
-import { type Kit, known } from './kit.ts';
+import { known, type Premises, type Subject } from './kit.ts';
 
 export type TicketStage = Stage & { app: Target };
 
-export function targetOf({ settings }: Pick<Kit, 'settings'>, { context: { app, environment } }: Pick<Job, 'context'>) {
+export function targetOf(
+  { settings }: Pick<Premises, 'settings'>,
+  { context: { app, environment } }: Pick<Subject, 'context'>,
+) {
   const target = settings.targets.find((one) => one.name === app && one.environment === environment);
   if (!target) throw new Trouble({ kind: 'permanent' }, `The app "${app}" is no longer in the configuration.`);
   return target;
 }
 
-export const baseBranchOf = async ({ forge }: Pick<Kit, 'forge'>, target: Target) =>
+export const baseBranchOf = async ({ forge }: Pick<Premises, 'forge'>, target: Target) =>
   target.base ?? forge.defaultBranch();
 
-export async function newestBase(kit: Kit, target: Target, signal: AbortSignal) {
+export async function newestBase(kit: Premises, target: Target, signal: AbortSignal) {
   const branch = await baseBranchOf(kit, target);
   const head = await kit.forge.fetch(branch, signal);
   if (!head) throw new Trouble({ kind: 'fatal' }, `There is no branch "${branch}". Set \`base\` to one that exists.`);
@@ -27,7 +29,7 @@ export async function newestBase(kit: Kit, target: Target, signal: AbortSignal) 
 }
 
 /** Makes sure that we have a commit which another worker, or we before a clean-up, fetched from a branch. */
-export async function ensureCommit(kit: Kit, commit: string, fetch: () => Promise<unknown>) {
+export async function ensureCommit(kit: Premises, commit: string, fetch: () => Promise<unknown>) {
   if (await kit.repository.has(commit)) return;
   await fetch();
   if (await kit.repository.has(commit)) return;
@@ -35,7 +37,11 @@ export async function ensureCommit(kit: Kit, commit: string, fetch: () => Promis
 }
 
 /** The job's slot, on the ticket's base. */
-export async function stageOf(kit: Kit, job: Job, base = known(job.context.base, 'base')): Promise<TicketStage> {
+export async function stageOf(
+  kit: Premises,
+  job: Subject,
+  base = known(job.context.base, 'base'),
+): Promise<TicketStage> {
   const app = targetOf(kit, job);
   await ensureCommit(kit, base, () => newestBase(kit, app, job.signal));
   const slot = kit.slot(job.slot);
@@ -44,7 +50,7 @@ export async function stageOf(kit: Kit, job: Job, base = known(job.context.base,
 }
 
 /** Parks the app's environment if the unmodified base cannot be served, since that is no ticket's fault. */
-export async function requireHealthyBase(kit: Kit, job: Job, stage: Stage) {
+export async function requireHealthyBase(kit: Premises, job: Subject, stage: Stage) {
   try {
     await kit.prover.probe(stage);
   } catch (error) {
@@ -59,8 +65,8 @@ export const describeUnservable = ({ message, output }: Unservable) =>
 
 /** A BLOCKED verdict is held against the ticket only if the base is healthy. */
 export async function unlessParked<Result extends { verdict?: string }>(
-  kit: Kit,
-  job: Job,
+  kit: Premises,
+  job: Subject,
   stage: Stage,
   result: Result,
 ) {

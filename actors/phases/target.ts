@@ -29,18 +29,12 @@ function matchesOf(link: string, targets: Target[]): Match[] {
   return targets.filter((_, index) => scores[index] === best).map((target) => ({ target, link, route }));
 }
 
-const mentions = (text: string, name: string) =>
-  text
+const wordsOf = (text: string) =>
+  ` ${text
     .toLowerCase()
-    .split(/[^\p{L}\p{N}_-]+/u)
-    .join(' ')
-    .replace(/^|$/g, ' ')
-    .includes(
-      ` ${name
-        .toLowerCase()
-        .split(/[^\p{L}\p{N}_-]+/u)
-        .join(' ')} `,
-    );
+    .replace(/[^\p{L}\p{N}_-]+/gu, ' ')
+    .trim()} `;
+const mentions = (text: string, name: string) => wordsOf(text).includes(wordsOf(name));
 
 const distinct = (matches: Match[]) =>
   [...new Map(matches.toReversed().map((match) => [match.target, match])).values()].reverse();
@@ -77,12 +71,10 @@ export const target: Phase = async (kit, { dossier, signal }) => {
   const matches = resolveTarget(kit.settings.targets, links, writtenSince(String(text), asked?.toString()));
   const [match] = matches;
   if (!match || matches.length > 1) {
-    await dossier.replace('asked', { 'ticket.md': text });
     const choices = matches.map(({ target }) => nameOf(target)).join(', ');
-    return {
-      verdict: 'NEEDS_INFO',
-      reason: `Which app is this about: ${choices}? Reply with its name, or with a link to the page.`,
-    };
+    const reason = `Which app is this about: ${choices}? Reply with its name, or with a link to the page.`;
+    await dossier.replace('asked', { 'ticket.md': Buffer.from(`${text}\n${reason}`) });
+    return { verdict: 'NEEDS_INFO', reason };
   }
   const { target, link, route } = match;
   await dossier.replace('target', {

@@ -10,7 +10,7 @@ export interface SignIn {
   env: Record<string, string>;
 }
 
-export type ProofApp = App & { signIn?: SignIn };
+export type ProofApp = App & { signIn?: SignIn; backend?: { hosts: string[]; reset?: string; health?: string } };
 
 /** Where specs run. Commits are full hashes. An aborted `signal` rejects the call, once its processes are gone. */
 export interface Stage {

@@ -8,6 +8,7 @@ import { networkOf } from '../../adapters/workspace/commands.ts';
 import { type Server, Unservable } from '../../adapters/workspace/slot.ts';
 import { limits } from '../../events/limits.ts';
 import type { SpecRun } from '../../events/runs.ts';
+import { withBackend } from './backend.ts';
 import type { SignIn, Stage } from './prover.ts';
 
 /** A run and its pictures, with no secret in them. */
@@ -23,6 +24,10 @@ export interface Venue {
   run(code: string, options?: Partial<Pick<RunRequest, 'films' | 'trusted' | 'onStarted'>>): Promise<Take>;
   /** The end of what the server has printed. */
   output(): string;
+  /** What a browser needs to visit it. */
+  place: Pick<RunRequest, 'origin' | 'network' | 'signal' | 'session'>;
+  /** Takes the session's secrets out of a text. */
+  hide(text: string): string;
 }
 
 const signInSpec = `
@@ -73,18 +78,21 @@ function toTake({ run, picture, video, saved }: JobResult): Take {
   };
 }
 
-/** Throws `Unservable`. The server is gone when this returns. */
-export async function atVenue<T>(runner: Runner, stage: Stage, commit: string, use: (venue: Venue) => Promise<T>) {
+async function serveFor<T>(runner: Runner, stage: Stage, commit: string, use: (venue: Venue) => Promise<T>) {
   const { slot, app, signal } = stage;
   const server = await slot.serve(commit, app, signal);
   try {
     const session = app.signIn && (await signIn(runner, stage, server, app.signIn));
     const secrets = [...passwordsIn(app.signIn?.env ?? {}), ...secretsOf({ session, credentials: [] })];
+    const place = { ...reach(stage, server), session };
+    const hide = (text: string) => (session ? hiderOf(secrets)(text) : text);
     return await use({
-      output: () => (session ? hiderOf(secrets)(server.output()) : server.output()),
+      place,
+      hide,
+      output: () => hide(server.output()),
       async run(code, options) {
         const modules = { [specFileName]: code };
-        const result = await runner.run({ ...reach(stage, server), films: false, ...options, modules, session });
+        const result = await runner.run({ ...place, films: false, ...options, modules });
         if (!session) return toTake(result);
         secrets.push(...secretsOf(result));
         const run = hideIn(result.run, hiderOf(secrets));
@@ -98,3 +106,7 @@ export async function atVenue<T>(runner: Runner, stage: Stage, commit: string, u
     await server.stop();
   }
 }
+
+/** Throws `Unservable`. The server is gone when this returns. */
+export const atVenue = <T>(runner: Runner, stage: Stage, commit: string, use: (venue: Venue) => Promise<T>) =>
+  withBackend(stage, () => serveFor(runner, stage, commit, use));

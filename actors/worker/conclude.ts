@@ -49,7 +49,8 @@ export function concludeError(
   if (breaker) return { event: { type: 'phase.interrupted', cause: 'wait', reason }, returned: 'allowance', breaker };
 
   const kind = error instanceof Trouble && error.detail.kind === 'permanent' ? 'permanent' : 'retryable';
-  return { event: { type: 'phase.failed', kind, reason, dossier, timedOut: error instanceof Stopped || undefined } };
+  const timedOut = error instanceof Stopped || (error instanceof Trouble && 'timedOut' in error.detail) || undefined;
+  return { event: { type: 'phase.failed', kind, reason, dossier, timedOut } };
 }
 
 export function describeEnd(event: Conclusion['event']) {

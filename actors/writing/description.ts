@@ -111,7 +111,7 @@ function proofSection(facts: Case, details: Details) {
   if (!runs)
     return section(
       'Proof',
-      'A person saw the bug on the base, and saw it gone with this change.',
+      'A person tried this change, and confirmed that the bug is gone.',
       picturesOf(facts, details),
     );
   return section(

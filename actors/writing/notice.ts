@@ -11,6 +11,7 @@ const headlines: Record<string, string> = {
   DUPLICATE: 'This is already reported',
   OUT_OF_SCOPE: 'This is not something that Issue-Fixer can fix',
   WORKS_AS_EXPECTED: 'This works as expected when we try it',
+  OTHER_BROWSER: 'This needs a browser that we do not have',
   UPSTREAM: 'The cause lies in a backend or a dependency',
   ALREADY_FIXED: 'This is already fixed',
   FOLLOW_UP_FAILED: 'The requested change could not be made',

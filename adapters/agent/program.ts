@@ -39,7 +39,8 @@ export const failure = (detail: TroubleDetail, message: string, overBudget = fal
   overBudget,
 });
 
-export const retryable = (message: string) => failure({ kind: 'retryable' }, message);
+export const retryable = (message: string, detail?: { timedOut: true }) =>
+  failure({ kind: 'retryable', ...detail }, message);
 
 /** Text from an agent, which may be anything. */
 export function parsedOrNull(text: string): unknown {

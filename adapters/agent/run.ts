@@ -56,7 +56,9 @@ function failureOf(reader: Reader, { exitCode, stoppedFor, stdout, stderr }: End
   const explained = reader.explain?.({ exitCode, timedOut, stderr: lastWords });
   if (explained) return explained;
   if (timedOut)
-    return retryable(`The agent ran out of time after ${Number((job.timeoutMs / 60_000).toFixed(2))} minutes.`);
+    return retryable(`The agent ran out of time after ${Number((job.timeoutMs / 60_000).toFixed(2))} minutes.`, {
+      timedOut: true,
+    });
   const status = exitCode ? ` with status ${exitCode}` : '';
   return retryable(`The agent ended${status} without printing ${marker} on a line of its own.\n${lastWords}`.trim());
 }

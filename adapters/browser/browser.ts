@@ -24,9 +24,13 @@ const usualNames = [
 ];
 
 /** `setting` is a name on PATH or a path. */
-export async function findBrowser(setting?: string, path = process.env.PATH ?? ''): Promise<Browser> {
+export async function findBrowser(
+  setting?: string,
+  path = process.env.PATH ?? '',
+  names = usualNames,
+): Promise<Browser> {
   const find = (name: string) => which(name, { nothrow: true, path });
-  const chromium = (await Promise.all((setting ? [setting] : usualNames).map(find))).find(Boolean);
+  const chromium = (await Promise.all((setting ? [setting] : names).map(find))).find(Boolean);
   if (chromium) return { chromium, ffmpeg: await find('ffmpeg') };
   throw new UsageError(
     setting
@@ -34,6 +38,16 @@ export async function findBrowser(setting?: string, path = process.env.PATH ?? '
       : 'Chromium is not on PATH. Install it (on Debian: apt install chromium), or set `browser` to its path.',
   );
 }
+
+const isHeadless = (name: string) => name.includes('headless');
+
+/** One that can open a window, which the headless shell cannot. */
+export const findWindowedBrowser = (setting?: string) =>
+  findBrowser(
+    setting && !isHeadless(setting) ? setting : undefined,
+    undefined,
+    usualNames.filter((name) => !isHeadless(name)),
+  );
 
 /** A program that lies outside the system's folders needs the files beside it, unless that is the user's home. */
 export function mountsFor(program: string | null): Mount[] {

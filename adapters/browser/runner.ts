@@ -1,14 +1,12 @@
 import { realpathSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
-import { createRequire } from 'node:module';
-import { delimiter, dirname } from 'node:path';
 import { limits } from '../../events/limits.ts';
 import { noObservations } from '../../events/runs.ts';
-import { packagePath } from '../package.ts';
 import { tailOf } from '../sandbox/output.ts';
 import type { Launch, Mount, Sandbox } from '../sandbox/sandbox.ts';
 import { Unservable } from '../workspace/slot.ts';
-import { type Browser, mountsFor } from './browser.ts';
+import type { Browser } from './browser.ts';
+import { insideProgram } from './inside-program.ts';
 import type { Job, JobResult } from './job.ts';
 import { sideBySide } from './side-by-side.ts';
 
@@ -18,15 +16,6 @@ export interface RunRequest extends Omit<Job, 'browser' | 'codeCache'>, Pick<Lau
   /** Called once Playwright and the browser are up. */
   onStarted?(): void;
   signal: AbortSignal;
-}
-
-/** Playwright's three packages, and the folders from which they resolve under any package manager. */
-function findPlaywright() {
-  const locate = (name: string, from: string) => createRequire(from).resolve(`${name}/package.json`);
-  const test = locate('@playwright/test', import.meta.url);
-  const runner = locate('playwright', test);
-  const folders = [dirname(test), dirname(runner), dirname(locate('playwright-core', runner))];
-  return { folders, nodePath: folders.map((folder) => folder.replace(/\/(@playwright\/)?[^/]+$/, '')).join(delimiter) };
 }
 
 const unfinished = (error: string): JobResult => ({
@@ -46,9 +35,7 @@ const unfinished = (error: string): JobResult => ({
 /** Runs specs, each run in a sandbox and a browser of its own that see no checkout and keep no file. */
 export function createRunner(sandbox: Sandbox, found: Browser) {
   const browser = { chromium: realpathSync(found.chromium), ffmpeg: found.ffmpeg && realpathSync(found.ffmpeg) };
-  const playwright = findPlaywright();
-  const installed = [packagePath('dist'), packagePath('package.json'), ...playwright.folders];
-  const mounts = [...installed.map((hostPath) => ({ hostPath })), ...Object.values(browser).flatMap(mountsFor)];
+  const { command, mounts, env: variables } = insideProgram('main', browser);
   let cache: Mount | undefined;
   let isCaching = false;
 
@@ -59,9 +46,9 @@ export function createRunner(sandbox: Sandbox, found: Browser) {
       codeCache: codeCache && { folder: sandbox.pathOf(codeCache), writes: codeCache.writable === true },
     };
     const program = await sandbox.start({
-      command: [process.execPath, packagePath('dist', 'adapters', 'browser', 'inside', 'main.js')],
+      command,
       // The spec comes compiled, and we take our own snapshot of the page.
-      env: { ...env, NODE_PATH: playwright.nodePath, PW_DISABLE_TS_ESM: '1', PLAYWRIGHT_NO_COPY_PROMPT: '1' },
+      env: { ...env, ...variables, PW_DISABLE_TS_ESM: '1', PLAYWRIGHT_NO_COPY_PROMPT: '1' },
       mounts: codeCache ? [...mounts, codeCache] : mounts,
       network,
       stdin: JSON.stringify(job),

@@ -54,8 +54,7 @@ export function reading(git: Git): Reading {
         return nullOnExit(128)(error);
       }),
 
-    async log(from, to, paths) {
-      if (paths.length === 0) return [];
+    async log(from, to, paths = []) {
       const format = ['-z', '--format=%x00%H %ct %B', '--name-only', '--no-renames'];
       const output = await git(['log', '--reverse', '--no-merges', ...format, `${from}..${to}`, '--', ...paths]);
       const entries = output.toString().matchAll(/\0(\w+) (\d+) ([^\0]*)\0\n((?:[^\0]+\0)+)/g);

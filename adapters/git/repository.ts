@@ -70,11 +70,11 @@ export interface Repository {
   changes(from: string, to: string): Promise<Change[]>;
   listFiles(commit: string): Promise<string[]>;
   readFile(commit: string, path: string): Promise<Buffer | null>;
-  /** The commits in `from..to` that touch any of `paths`, oldest first. */
+  /** The commits in `from..to` that touch any of `paths`, or all without them, oldest first. */
   log(
     from: string,
     to: string,
-    paths: string[],
+    paths?: string[],
   ): Promise<{ commit: string; at: number; message: string; files: string[] }[]>;
   /**
    * Makes a detached worktree in `folder`, or moves the one there, and gives the worktree's own git folder, which lies

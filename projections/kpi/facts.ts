@@ -26,8 +26,7 @@ function addPhaseFacts({ id, type, data, context }: Entry<IssueContext>, add: Ad
   const { step, phase, verdict } = data;
   if (type === 'phase.started') return add('phase_starts', id, step, phase, context.round, data.model);
   // An agent's own budget ends its run before the step's deadline does.
-  const timedOut =
-    data.timedOut === true || (type === 'phase.failed' && /^The agent ran out of time/.test(`${data.reason}`));
+  const timedOut = data.timedOut === true;
   add('phase_ends', id, step, type.slice('phase.'.length), verdict, timedOut, data.costUsd);
   if (type !== 'phase.completed') return;
 

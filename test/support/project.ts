@@ -51,7 +51,7 @@ export async function makeProject({ files = {}, config = {}, script, env = {} }:
   const children = [];
 
   /** Starts a command, with none of this machine's variables but those that find programs and certificates. */
-  function start(args: string[], options: { env?: object; cwd?: string } = {}) {
+  function start(args: string[], options: { env?: object; cwd?: string; stdin?: string } = {}) {
     const { PATH, NODE_EXTRA_CA_CERTS } = process.env;
     const child = spawn(process.execPath, [packagePath('dist/cli/main.js'), ...args], {
       cwd: options.cwd ?? repository.folder,
@@ -63,8 +63,8 @@ export async function makeProject({ files = {}, config = {}, script, env = {} }:
         ...env,
         ...options.env,
       },
-      stdio: ['ignore', 'pipe', 'pipe'],
     });
+    child.stdin.on('error', () => {}).end(options.stdin);
     const running = { child, stdout: '', stderr: '', code: null, done: null };
     for (const name of ['stdout', 'stderr']) {
       child[name].setEncoding('utf8').on('data', (chunk) => {

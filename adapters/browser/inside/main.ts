@@ -12,6 +12,7 @@ import { useCodeCache } from './code-cache.ts';
 import { observe } from './observer.ts';
 import { hideFunctionConstructors, keepWorkerInProcess } from './one-process.ts';
 import { run } from './reporter.ts';
+import { proxyArguments, restoreSessionStorage } from './setting.ts';
 import { film } from './video.ts';
 
 const job = (await json(process.stdin)) as Job;
@@ -31,12 +32,7 @@ const test = playwright.test.extend<{ observer: undefined }>({
   observer: [
     async ({ context, page }, use) => {
       const lookLast = observe(context, page, job, result);
-      const stored = JSON.stringify(job.session?.sessionStorage ?? {});
-      if (stored !== '{}') {
-        await context.addInitScript(
-          `if (origin === ${JSON.stringify(job.origin)} && !sessionStorage.length) Object.assign(sessionStorage, ${stored})`,
-        );
-      }
+      await restoreSessionStorage(context, job.origin, job.session);
       if (job.films && job.browser.ffmpeg) encodeVideo = await film(page, job.browser.ffmpeg);
       print(' '); // Says that the costly start is over.
       await use(undefined);
@@ -48,8 +44,6 @@ const test = playwright.test.extend<{ observer: undefined }>({
 const { expect, devices } = playwright;
 substitute('@playwright/test', { __esModule: true, default: test, test, expect, devices });
 
-// The sandbox's proxy reads the requests to a read-only backend, under a certificate of its own.
-const proxyKey = process.env.ISSUE_FIXER_PROXY_SPKI;
 // Timeouts are Playwright's defaults, as they will be for a reviewer who runs the spec.
 const config: Playwright.PlaywrightTestConfig = {
   testMatch: specFileName,
@@ -63,7 +57,7 @@ const config: Playwright.PlaywrightTestConfig = {
     browserName: 'chromium',
     launchOptions: {
       executablePath: job.browser.chromium,
-      args: proxyKey ? [`--ignore-certificate-errors-spki-list=${proxyKey}`] : [],
+      args: proxyArguments(),
     },
     storageState: job.session?.storageState,
   },

@@ -6,7 +6,11 @@ import { limits } from '../../../events/limits.ts';
 const frameMs = 1000 / limits.videoFramesPerSecond;
 
 /** Keeps the frames that the page paints. They are encoded after the run, so that encoding cannot disturb it. */
-export async function film(page: Page, ffmpeg: string) {
+export async function film(
+  page: Page,
+  ffmpeg: string,
+  { framesMax, encodeMs } = { framesMax: limits.videoFramesMax, encodeMs: limits.videoEncodeMs },
+) {
   const frames: Buffer[] = [];
   let filledUntil = 0;
   const viewport = page.viewportSize() ?? { width: limits.videoEdgePixelsMax, height: limits.videoEdgePixelsMax };
@@ -20,7 +24,7 @@ export async function film(page: Page, ffmpeg: string) {
       if (frames.length === 0) filledUntil = now;
       for (; filledUntil <= now; filledUntil += frameMs) frames.push(last);
       frames[frames.length - 1] = data;
-      frames.splice(0, frames.length - limits.videoFramesMax);
+      frames.splice(0, frames.length - framesMax);
     },
   });
 
@@ -39,7 +43,7 @@ export async function film(page: Page, ffmpeg: string) {
         ...['-vf', filters.join(), '-vsync', 'vfr', '-pix_fmt', 'yuv420p'],
         ...['-c:v', 'libvpx', '-deadline', 'realtime', '-cpu-used', '8', '-b:v', '1M', '-y', 'run.webm'],
       ],
-      { input: Buffer.concat([...frames, last]), timeout: limits.videoEncodeMs, stdio: ['pipe', 'ignore', 'ignore'] },
+      { input: Buffer.concat([...frames, last]), timeout: encodeMs, stdio: ['pipe', 'ignore', 'ignore'] },
     );
     return status === 0 ? readFileSync('run.webm', 'base64') : undefined;
   };

@@ -1,0 +1,17 @@
+import type { BrowserContext } from '@playwright/test';
+import type { Session } from '../job.ts';
+
+/** The sandbox's proxy reads the requests to a read-only backend, under a certificate of its own. */
+export function proxyArguments() {
+  const key = process.env.ISSUE_FIXER_PROXY_SPKI;
+  return key ? [`--ignore-certificate-errors-spki-list=${key}`] : [];
+}
+
+/** Playwright's `storageState` has everything of a session but this. */
+export async function restoreSessionStorage(context: BrowserContext, origin: string, session: Session | undefined) {
+  const stored = JSON.stringify(session?.sessionStorage ?? {});
+  if (stored === '{}') return;
+  await context.addInitScript(
+    `if (origin === ${JSON.stringify(origin)} && !sessionStorage.length) Object.assign(sessionStorage, ${stored})`,
+  );
+}
