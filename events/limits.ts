@@ -188,7 +188,7 @@ export const limits = {
   promptValueCharsMax: 60_000, // About 15,000 tokens. A pasted log must leave the model room to work.
 
   natsRepeatWindowMs: 2 * minute, // The server knows a repeated append for this long, and answers as it did at first.
-  lateCostMs: hour, // After its deadline, a run's last dollars are still counted for this long.
+  lateCostMs: hour, // After its grant has lapsed, a run's last dollars are still counted for this long.
   ownerSilenceMs: 15 * minute, // Past its step's deadline or its last event, an owner is taken for dead.
   requeueMs: 20 * second, // How soon the leader notices that a queued ticket's message is gone.
   abandonMs: 10 * minute, // A step that was told to end is waited for this long. Some git commands cannot be ended.

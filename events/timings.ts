@@ -23,7 +23,6 @@ const inequalitiesOf = (of: Limits): Record<string, [number, number, string]> =>
     'a live worker would be taken for dead while its step ends',
   ],
   'gitLocalMs < abandonMs': [of.gitLocalMs, of.abandonMs, 'a slot would be used again while git still works in it'],
-  'ownerSilenceMs < lateCostMs': [of.ownerSilenceMs, of.lateCostMs, "a late run's cost would miss the daily cap"],
   'agentGraceMs < stopGraceMs': [of.agentGraceMs, of.stopGraceMs, 'a drain would cut off an agent that has finished'],
   'outageRetryMinMs < outageRetryMaxMs': [of.outageRetryMinMs, of.outageRetryMaxMs, 'the pauses could not grow'],
   'outageRetryMaxMs < outageBudgetMs': [

@@ -9,7 +9,7 @@ interface Grant {
   step: number;
   usd: number;
   spent: number;
-  /** A grant that nobody settles lapses with its phase's deadline. */
+  /** A grant that nobody settles lapses when its worker is taken for dead. */
   until: number;
 }
 

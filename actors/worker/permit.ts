@@ -62,7 +62,8 @@ export async function askPermit(runtime: Runtime, { id, name, context, caps, dea
     const reason = refusalOf(ledger, request);
     if (reason) return { kind: 'refused', reason };
     wantedUsd = Math.min(caps.runUsd, usdLeft(ledger, request));
-    const wish = { ...run, usd: wantedUsd, until: deadline, caps: { dayUsd, monthUsd } };
+    // A run that is ended at its deadline reports its last dollars a little later.
+    const wish = { ...run, usd: wantedUsd, until: deadline + limits.ownerSilenceMs, caps: { dayUsd, monthUsd } };
     const budget = (await runtime.send('budget', shared, { type: 'reserved', ...wish })).context;
     budgetUsd = grantOf(budget, run)?.usd ?? 0;
     if (budgetUsd === 0) {
