@@ -1,0 +1,49 @@
+import type { PhaseResult, Ticket } from '../../events/issue.ts';
+import type { IssueContext } from '../../machines/issue-context.ts';
+
+export const ticketNamed = (key: string, own: Partial<Ticket> = {}): Ticket => ({
+  source: 'jira',
+  id: key,
+  key,
+  title: `The total of ${key} ignores the coupon`,
+  location: `https://tracker.example.test/browse/${key}`,
+  priority: 3,
+  createdAt: 0,
+  standing: 'open',
+  revision: 'first',
+  lastReply: null,
+  ...own,
+});
+
+const usualVerdicts: Record<string, string> = {
+  target: 'FOUND',
+  triage: 'BUG',
+  prepare: 'READY',
+  reproduce: 'REPRODUCED',
+  confirm: 'REPRODUCED',
+  compare: 'MATCHES',
+  analyze: 'FOUND',
+  critique: 'APPROVED',
+  fix: 'CHANGED',
+  check: 'PASSED',
+  validate: 'FIXED',
+  review: 'APPROVED',
+  commit: 'COMMITTED',
+};
+
+/** What a phase that gives this verdict finds. By default, the verdict that leads on to a pull request. */
+export function answerOf(name: string, context: IssueContext, verdict = usualVerdicts[name]): PhaseResult {
+  const { step, spec, base, candidate, ticket } = context;
+  const branch = `issue-fixer/${ticket.key}`;
+  const findings: Record<string, PhaseResult['found']> = {
+    'target FOUND': { app: 'shop', environment: null, base: 'base' },
+    'confirm REPRODUCED': { spec: `spec-${step}` },
+    'fix CHANGED': { candidate: `tree-${step}` },
+    'validate FIXED': { proof: { spec, base: String(base), tree: String(candidate) } },
+    'commit COMMITTED': { branch },
+    demonstrate: { recordings: true },
+    keyframes: { pictures: true },
+    publish: { publication: { branch, head: `head-${step}`, pullRequest: null, draft: spec === null } },
+  };
+  return { verdict, reason: `The ${name} phase has spoken.`, found: findings[`${name} ${verdict}`] ?? findings[name] };
+}

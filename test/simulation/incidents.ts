@@ -1,0 +1,88 @@
+import { type Service, UsageError } from '../../adapters/errors.ts';
+import type { Demonstration } from '../../events/issue.ts';
+import { subjectOf } from './phases.ts';
+import { type Incident, second } from './scenario.ts';
+import type { World } from './world.ts';
+
+const services: Service[] = ['agent', 'tracker', 'forge'];
+const among = <Item>(items: Item[], pick: number) => items[pick % items.length] as Item;
+
+export async function cause(world: World, { kind, pick, ms }: Incident) {
+  const { outside, operator, time, runtime } = world;
+  const key = among([...outside.tickets.keys()], pick);
+  const id = `jira:${key}`;
+  const process = among(
+    world.processes.filter(({ isDead, frozen }) => !isDead && !frozen),
+    pick,
+  );
+  const fresh = String(world.log.entries.length);
+  const trouble = (what: string, kind: 'outage' | 'limit' | 'fatal', until = time.now() + ms) =>
+    outside.troubles.set(what, { kind, until });
+
+  const effects: Record<Incident['kind'], () => unknown> = {
+    cancel: () => operator.cancel(key),
+    retry: () => operator.retry(key),
+    'retry failed': () => operator.retryFailed(),
+    answer: () => operator.answer(key, 'On the cart page.'),
+    pause: () => operator.pause(),
+    resume: () => operator.resume(),
+    reset: () => operator.resetBreaker(),
+    edit: () => outside.change(key, { revision: fresh, priority: 1 + (pick % 5) }),
+    reply: () => outside.change(key, { lastReply: fresh }),
+    close: () => outside.change(key, { standing: 'closed' }),
+    take: () => outside.change(key, { standing: 'taken', assignee: 'pat' }),
+    delete: () => outside.change(key, null),
+    file: () => outside.file(among(world.scenario.tickets, pick)),
+    'request changes': () => runtime.send('issue', id, { type: 'changes.requested', request: fresh, dossier: '' }),
+    drain: () => process?.worker.drain(),
+    stop: () => process?.worker.stop(),
+    'run fix'() {
+      const { worker } = world.start({ name: `fix-${world.processes.length}`, slots: 1, mayLead: true, only: id });
+      void time.pass(20 * second).then(() => worker.stop());
+    },
+    redeliver() {
+      for (const message of world.queue.messages) world.queue.offer(message);
+    },
+    outage: () => trouble(among(services, pick), 'outage'),
+    limit: () => trouble(among(services, pick), 'limit'),
+    'revoke key': () => trouble(among(services, pick), 'fatal', Infinity),
+    'break app': () => trouble('app:shop', 'outage'),
+    'move base': () => Object.assign(outside, { base: `base-${fresh}` }),
+  };
+  try {
+    await effects[kind]();
+    world.reached.add(`incident: ${kind}`);
+  } catch (error) {
+    if (!(error instanceof UsageError)) world.violations.push(`The command "${kind}" failed: ${error}`);
+  }
+}
+
+/** People give what attended tickets are waiting for. False if nobody had anything to give. */
+export async function attend(world: World) {
+  const waiting = [...world.board.rows.values()].filter(
+    ({ key, awaits }) => awaits && awaits !== 'operator' && world.outside.tickets.get(key)?.plan.isAttended,
+  );
+  for (const { id, key, awaits, seq } of waiting) {
+    const context = world.issue(id)?.context;
+    if (awaits === 'answer' || !context) {
+      await world.operator.answer(key, 'On the cart page.');
+      continue;
+    }
+    const verdict = awaits === 'verdict' ? among(['FIXED', 'FIXED', 'NOT_FIXED'] as const, seq) : null;
+    const demonstration: Demonstration = { dossier: '', tree: context.candidate, verdict };
+    if (verdict === 'FIXED') world.proven.add(subjectOf(id, context));
+    await world.runtime.send('issue', id, { type: 'demonstrated', demonstration });
+  }
+  return waiting.length > 0;
+}
+
+/** The operator removes the cause and lets work go on. False if nothing was stopped. */
+export async function mend({ board, outside, operator }: World) {
+  const { reason, paused } = board.overview.breaker;
+  if (paused) await operator.resume();
+  if (reason !== null) {
+    outside.troubles.clear();
+    await operator.resetBreaker();
+  }
+  return paused || reason !== null;
+}

@@ -1,0 +1,103 @@
+import { mkdtempSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { pino } from 'pino';
+import { admit } from '../../actors/leader/bridge.ts';
+import { untilIdle } from '../../actors/leader/idle.ts';
+import { runForLeader } from '../../actors/leader/leader.ts';
+import { systemClock } from '../../actors/runtime/clock.ts';
+import { Runtime } from '../../actors/runtime/runtime.ts';
+import type { Performer, Performers } from '../../actors/worker/job.ts';
+import { Worker } from '../../actors/worker/worker.ts';
+import { connectLocal } from '../../adapters/nats-server/connect.ts';
+import { openArtifacts } from '../../events/artifacts.ts';
+import { jsonFile } from '../../events/files.ts';
+import { type Ticket, ticketId } from '../../events/issue.ts';
+import { openLog } from '../../events/jetstream-log.ts';
+import { openLease } from '../../events/lease.ts';
+import { defaultCaps } from '../../events/limits.ts';
+import { openQueue } from '../../events/queue.ts';
+import { isModelPhase, phaseNames } from '../../machines/phases.ts';
+import { Board } from '../../projections/board.ts';
+import { currentBoard } from '../../projections/saved-board.ts';
+import { answerOf } from '../machines/answers.ts';
+
+export interface StandInOptions {
+  /** A state folder, as `ISSUE_FIXER_HOME` names one. By default a temporary one, which `close` removes. */
+  home?: string;
+  slots?: number;
+  /** Takes each ticket through all 22 phases, by way of three failed tries and a demonstration, instead of 18. */
+  allPhases?: boolean;
+  /** Replaces some of the stand-ins. */
+  performers?: Partial<Performers>;
+}
+
+const instant =
+  (allPhases: boolean): Performer =>
+  async ({ name, context, dossier, meter }) => {
+    if (isModelPhase(name)) meter(0.1);
+    const isTooEarly = allPhases && name === 'reproduce' && !context.demonstrated;
+    const answer = answerOf(name, context, isTooEarly ? 'NOT_REPRODUCED' : undefined);
+    await dossier.replace(name, { 'result.json': jsonFile(answer) });
+    return name === 'collect' ? { found: { history: allPhases } } : answer;
+  };
+
+/** The real runtime, worker and leader on a real nats-server, with phases that answer at once. */
+export async function startStandIns({ home: given, slots = 2, allPhases = false, performers }: StandInOptions = {}) {
+  const home = given ?? mkdtempSync(join(tmpdir(), 'issue-fixer-test-'));
+  const nats = await connectLocal(join(home, 'nats'));
+  const { connection } = nats;
+  const [log, queue, artifacts, lease] = await Promise.all([
+    openLog(connection),
+    openQueue(connection),
+    openArtifacts(connection),
+    openLease(connection, 'stand-in'),
+  ]);
+  const runtime = new Runtime(log, systemClock, pino({ level: 'error' }));
+  const board = () => currentBoard(log, join(home, 'board.jsonl'));
+  const takes = () => true;
+  const standIns = Object.fromEntries([...phaseNames, 'rollback', 'reopen'].map((name) => [name, instant(allPhases)]));
+  const worker = new Worker({
+    ...{ runtime, queue, artifacts, slots, takes, name: 'stand-in', incarnation: String(Date.now()), model: null },
+    performers: { ...standIns, ...performers } as Performers,
+    caps: { ...defaultCaps, dayUsd: 1e9, monthUsd: 1e9 },
+    allowedMs: () => 600_000,
+    async resetSlot() {},
+    async tidy() {},
+  });
+  await worker.open((await board()).rows.values());
+  const drained = new AbortController();
+  const { signal } = drained;
+  const running = Promise.all([
+    worker.run().finally(() => drained.abort()),
+    runForLeader({ runtime, queue, lease, board, takes, duties: [] }, signal),
+  ]);
+
+  async function idleAfter(act: () => Promise<unknown>) {
+    const present = new Board();
+    present.overview.seq = await log.end();
+    await act();
+    await untilIdle(runtime, { board: present, takes, signal });
+  }
+
+  return {
+    ...{ home, nats, runtime, board },
+    /** Resolves once these new tickets have their outcomes. */
+    async finish(tickets: Ticket[]) {
+      const ids: string[] = [];
+      await idleAfter(async () => {
+        for (const ticket of tickets) ids.push(ticketId((await admit(runtime, ticket)).context.ticket));
+      });
+      if (!allPhases) return;
+      await idleAfter(async () => {
+        const demonstration = { dossier: '', tree: null, verdict: null };
+        for (const id of ids) await runtime.send('issue', id, { type: 'demonstrated', demonstration });
+      });
+    },
+    async close() {
+      worker.stop();
+      await running.finally(nats.close);
+      if (!given) rmSync(home, { recursive: true, force: true });
+    },
+  };
+}
