@@ -1,0 +1,99 @@
+import { expect, onTestFinished, test } from 'vitest';
+import type { LedgerContext } from '../../../machines/ledger.ts';
+import { phaseNames } from '../../../machines/phases.ts';
+import { ticketNamed } from '../../machines/answers.ts';
+import { hour, second } from '../../simulation/scenario.ts';
+import { outcomesOf, quirky, rowsOf, runsOf, worldWith } from '../../simulation/story.ts';
+import type { World } from '../../simulation/world.ts';
+import { startStandIns } from '../../support/stand-ins.ts';
+
+const usedBy = ({ log }: World) => (log.peek('ledger', 'jira:WEB-1')?.context as LedgerContext | undefined)?.used;
+
+test('on a real nats-server, tickets go through all 22 phases', async () => {
+  const standIns = await startStandIns({ allPhases: true });
+  onTestFinished(standIns.close);
+  await standIns.finish(['WEB-1', 'WEB-2', 'WEB-3'].map((key) => ticketNamed(key)));
+  const board = await standIns.board();
+  expect([...board.rows.values()].map(({ outcome }) => outcome)).toEqual(Array(3).fill('published'));
+  expect(new Set(board.phases('jira:WEB-3').map(({ name }) => name))).toEqual(new Set(phaseNames));
+});
+
+test('a ticket that keeps failing has three attempts, and one comment', async () => {
+  const world = await worldWith({ tickets: [quirky('fix', 'retryable')] }).play();
+  expect(rowsOf(world)[0]).toMatchObject({ outcome: 'failed', attempts: 3 });
+  expect([runsOf(world, 'fix').length, world.outside.comments.length]).toEqual([6, 1]);
+});
+
+test('the ledger ends the attempts even if every rollback fails', async () => {
+  const quirks = ['target', 'rollback'].flatMap((phase) => quirky(phase, 'permanent').quirks);
+  const world = await worldWith({ tickets: [{ quirks }] }).play();
+  expect(rowsOf(world)[0]).toMatchObject({ outcome: 'failed', reason: 'The ticket has used all 3 of its attempts.' });
+});
+
+test('a dead credential costs one run a slot, no attempt and no comment', async () => {
+  const world = worldWith({ workers: [{ slots: 2, mayLead: true }], tickets: Array(10).fill({}) });
+  world.outside.troubles.set('agent', { kind: 'fatal', until: Infinity });
+  await world.play();
+  expect(runsOf(world, 'triage').length).toBeLessThanOrEqual(2);
+  expect([runsOf(world, 'rollback'), world.outside.comments]).toEqual([[], []]);
+  for (const { ticket } of runsOf(world, 'triage')) expect(world.board.rows.get(ticket)?.attempts).toBe(0);
+});
+
+test('a usage limit is waited out until its reset, at no cost', async () => {
+  const world = worldWith({});
+  const until = world.time.now() + 5 * hour;
+  world.outside.troubles.set('agent', { kind: 'limit', until });
+  await world.play();
+  expect(runsOf(world, 'triage').map(({ startedAt }) => startedAt >= until)).toEqual([false, true]);
+  expect(usedBy(world)).toMatchObject({ attempts: ['1.1'], runs: 9 });
+});
+
+test('an outage that outlasts its budget opens the breaker, and condemns no ticket', async () => {
+  const world = worldWith({ tickets: [{}, {}] });
+  world.outside.troubles.set('forge', { kind: 'outage', until: Infinity });
+  await world.play();
+  expect(world.board.overview.breaker.reason).toMatch(/^The forge has been down for too long/);
+  expect([outcomesOf(world), runsOf(world, 'rollback')]).toEqual([[null, null], []]);
+});
+
+test('a run that the daily cap cuts short goes on the next day, and is no failure', async () => {
+  const world = await worldWith({ tickets: [{ runUsd: 1 }], caps: { dayUsd: 5.5 } }).play();
+  expect(rowsOf(world)[0]).toMatchObject({ outcome: 'published', costUsd: 9.5 });
+  expect(rowsOf(world)[0]?.updatedAt).toMatch(/^2027-03-11T00:00/);
+  expect(world.log.entries.filter(({ type }) => type === 'phase.failed')).toEqual([]);
+});
+
+test('a stop ends the running phase, and costs only its dollars', async () => {
+  const world = await worldWith({ tickets: [{ runUsd: 1, ...quirky('fix', 'times out', 1) }] }).wait();
+  world.processes[0]?.worker.stop();
+  expect(outcomesOf(await world.wait())).toEqual(['published']);
+  expect(usedBy(world)).toEqual({ attempts: ['1.1'], runs: 9, writes: 3, usd: 10 });
+});
+
+test('a cancel ends the running phase within a heartbeat', async () => {
+  const world = await worldWith({ tickets: [quirky('fix', 'times out')] }).wait();
+  const cancelledAt = world.time.now();
+  await world.operator.cancel('WEB-1');
+  expect(runsOf(await world.wait(), 'fix')[0]?.endedAt).toBeLessThanOrEqual(cancelledAt + 2 * second);
+});
+
+test('a phase that never returns is given up on', async () => {
+  expect(outcomesOf(await worldWith({ tickets: [quirky('check', 'hangs', 1), {}] }).play())).toEqual([
+    'published',
+    'published',
+  ]);
+});
+
+test('a slot whose return was never recorded is used again', async () => {
+  const faults = [{ site: 'slots', nth: 3, side: 'before', kind: 'loss', ms: 0 } as const];
+  const world = await worldWith({ tickets: [{}, {}], faults }).play();
+  expect([world.errors, outcomesOf(world)]).toEqual([['Lost.'], ['published', 'published']]);
+});
+
+test('an answer that the machine cannot take parks that ticket alone', async () => {
+  const world = await worldWith({ tickets: [quirky('validate', 'proves another tree'), {}] }).play();
+  expect(outcomesOf(world)).toEqual(['waiting', 'published']);
+  expect(rowsOf(world)[0]?.reason).toMatch(
+    /^The validate phase answered FIXED, which the ticket's machine cannot take/,
+  );
+});
