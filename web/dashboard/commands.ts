@@ -1,5 +1,4 @@
 import { Hono } from 'hono';
-import { bodyLimit } from 'hono/body-limit';
 import { HTTPException } from 'hono/http-exception';
 import { operator } from '../../actors/operator.ts';
 import type { Runtime } from '../../actors/runtime/runtime.ts';
@@ -8,15 +7,22 @@ import { Board } from '../../projections/board.ts';
 import type { Lookout } from './lookout.ts';
 import { rowOf } from './scene.ts';
 
-const tooLong = () => {
-  throw new HTTPException(413, { message: 'That is too long. Put it in the ticket instead.' });
-};
+// Hono's own limit fails on a chunked body, unless its server may replace the global `Request`.
+async function formOf({ body }: Request) {
+  let received = Buffer.alloc(0);
+  for await (const chunk of body ?? []) {
+    received = Buffer.concat([received, chunk]);
+    if (received.length > limits.dashboardFormBytesMax) {
+      throw new HTTPException(413, { message: 'That is too long. Put it in the ticket instead.' });
+    }
+  }
+  return new URLSearchParams(received.toString());
+}
 
 /** The operator's commands. Each answers with the sentence that the command line would print. */
 export function commands(runtime: Runtime, lookout: Lookout) {
   const system = operator(runtime, () => lookout.board());
   return new Hono()
-    .post('*', bodyLimit({ maxSize: limits.dashboardFormBytesMax, onError: tooLong }))
     .post('/pause', async (context) => context.text(await system.pause()))
     .post('/resume', async (context) => context.text(await system.resume()))
     .post('/breaker/reset', async (context) => context.text(await system.resetBreaker()))
@@ -26,7 +32,7 @@ export function commands(runtime: Runtime, lookout: Lookout) {
       // Two tickets can have one key, and a button means the ticket on its page.
       const own = operator(runtime, async () => new Board(board.overview, [row]));
       const command = context.req.param('command') as 'retry' | 'cancel' | 'answer';
-      const text = new URLSearchParams(await context.req.text()).get('text') ?? '';
+      const text = (await formOf(context.req.raw)).get('text') ?? '';
       return context.text(await own[command](row.key, text));
     });
 }

@@ -8,7 +8,7 @@ export const isPicture = (path: string) => /\.(png|jpe?g|webp|gif)$/i.test(path)
 export const isVideo = (path: string) => /\.(webm|mp4)$/i.test(path);
 export const isText = (path: string) => /\.(md|txt|log|jsonl?|patch|[jt]s|html?|svg|csv|har)$/i.test(path);
 
-export const expiredText = `It has expired: video, traces and transcripts are kept for ${limits.bulkyArtifactTtlMs / 86_400_000} days.`;
+export const expiredText = `That file is gone. Video, traces and transcripts are kept for ${limits.bulkyArtifactTtlMs / 86_400_000} days.`;
 
 export const notFound = (message: string) => new HTTPException(404, { message });
 
@@ -22,7 +22,8 @@ export function sendArtifact(context: Context, path: string, content: Buffer, ty
   const name = encodeURIComponent(path.slice(path.lastIndexOf('/') + 1)).replaceAll("'", '%27');
   const headers = {
     'content-type': type,
-    'content-disposition': `inline; filename*=UTF-8''${name}`,
+    // A video in a tab of its own could not play, since the policy lets it load nothing. Pages play it all the same.
+    'content-disposition': `${isVideo(path) ? 'attachment' : 'inline'}; filename*=UTF-8''${name}`,
     'content-security-policy': artifactPolicy,
     'accept-ranges': 'bytes',
   };

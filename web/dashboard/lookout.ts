@@ -8,6 +8,7 @@ import type { Sources } from './sources.ts';
 export class Lookout {
   readonly #sources: Pick<Sources, 'runtime' | 'board'>;
   readonly #inTurn = pLimit(1);
+  #next: Promise<Board> | null = null;
   #board: Board | null = null;
   #history: { row: Row; costUsd: number; entries: Entry[] } | null = null;
   #idle: NodeJS.Timeout | undefined;
@@ -16,19 +17,13 @@ export class Lookout {
     this.#sources = sources;
   }
 
-  /** The board as of now. */
+  /** The board as of now. Requests that come during one reading share the next, so a silent log builds no queue. */
   board() {
-    const { log } = this.#sources.runtime;
-    return this.#inTurn(async () => {
-      // A power cut can leave the log shorter than we remember it.
-      const known = this.#board && this.#board.overview.seq <= (await log.end()) ? this.#board : null;
-      const board = known ?? (await this.#sources.board());
-      await log.read({ after: board.overview.seq }, board.apply);
-      this.#board = board;
-      clearTimeout(this.#idle);
-      this.#idle = setTimeout(() => this.#forget(), limits.dashboardIdleMs).unref();
-      return board;
+    this.#next ??= this.#inTurn(() => {
+      this.#next = null;
+      return this.#catchUp();
     });
+    return this.#next;
   }
 
   async entriesOf(actor: ActorKind, id: string) {
@@ -45,6 +40,18 @@ export class Lookout {
     const entries = both.flat().sort((a, b) => a.seq - b.seq);
     this.#history = { row, costUsd, entries };
     return entries;
+  }
+
+  async #catchUp() {
+    const { log } = this.#sources.runtime;
+    const [known, end] = [this.#board, await log.end()];
+    // A power cut can leave the log shorter than we remember it.
+    const board = known && known.overview.seq <= end ? known : await this.#sources.board();
+    if (board.overview.seq < end) await log.read({ after: board.overview.seq }, board.apply);
+    this.#board = board;
+    clearTimeout(this.#idle);
+    this.#idle = setTimeout(() => this.#forget(), limits.dashboardIdleMs).unref();
+    return board;
   }
 
   #forget() {

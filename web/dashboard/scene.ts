@@ -1,3 +1,4 @@
+import { messageOf } from '../../adapters/errors.ts';
 import type { ArtifactStore } from '../../events/artifacts.ts';
 import { Dossier } from '../../events/dossier.ts';
 import type { Entry } from '../../events/entry.ts';
@@ -18,6 +19,8 @@ export interface Scene {
   /** Counted from 1. */
   number: number;
   dossier: Dossier;
+  /** Why the dossier is empty, if it could not be read. The ticket can be retried or cancelled all the same. */
+  loss: string | null;
   fileLink(path: string): string;
 }
 
@@ -40,7 +43,11 @@ export async function sceneOf(artifacts: ArtifactStore, history: Entry[], wanted
   const board = new Board();
   const until = entries[number]?.seq ?? Infinity;
   for (const each of history) if (each.seq < until) board.apply(each);
-  const dossier = await dossierOf(artifacts, entry);
+  let loss = null;
+  const dossier = await dossierOf(artifacts, entry).catch((error) => {
+    loss = messageOf(error);
+    return Dossier.open(artifacts, entry.id, null);
+  });
   const fileLink = (path: string) => links.file(entry.id, dossier.hashOf(path) ?? '', path);
-  return { row: rowOf(board, entry.id), entries, entry, number, dossier, fileLink };
+  return { row: rowOf(board, entry.id), entries, entry, number, dossier, loss, fileLink };
 }

@@ -72,7 +72,7 @@ export function views(scope: string, sources: Sources, lookout: Lookout) {
     .get('/tickets/:id/files/:hash{[0-9a-f]+}/:name', async (context) => {
       const { id, hash, name } = context.req.param();
       const content = (await artifacts.get(id, { hash })) ?? (await artifacts.get(id, { hash, expires: true }));
-      if (!content) throw notFound(`There is no such file. If there was: ${expiredText}`);
+      if (!content) throw notFound(expiredText);
       return sendArtifact(context, name, content);
     })
     .get(

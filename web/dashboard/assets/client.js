@@ -106,6 +106,16 @@ document.addEventListener('submit', async (event) => {
   form.ariaBusy = null;
 });
 
+// A player does not say why it cannot play. The server does.
+document.addEventListener(
+  'error',
+  async ({ target }) => {
+    const response = target instanceof HTMLVideoElement && (await fetch(target.src));
+    if (response) tell('reply', response.ok ? 'This browser cannot play that video.' : await response.text());
+  },
+  { capture: true },
+);
+
 for (const type of ['pointerdown', 'keydown']) document.addEventListener(type, () => tell('reply', ''));
 
 showTimes(page);

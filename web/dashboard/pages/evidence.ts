@@ -3,7 +3,7 @@ import type { ProofRecord, Side } from '../../../events/runs.ts';
 import { html, type Markup } from '../../report/markup.ts';
 import type { Scene } from '../scene.ts';
 import { diff } from './diff.ts';
-import { fileList, textOf } from './files.ts';
+import { fileList, media, textOf } from './files.ts';
 import { badge, duration, facts, section, table } from './parts.ts';
 
 const sides: Record<Side, string> = { base: 'On the base', candidate: 'With the fix', reverted: 'Fix taken away' };
@@ -24,13 +24,10 @@ export function runsTable({ runs, browser, specSha256, inventsAnswers, invented 
 ${inventsAnswers && html`<p class="note">The spec makes up its backend's answers, so it proves less: ${invented.join(', ')}</p>`}`;
 }
 
-/** The video where there is one. Its picture outlives it, and stands in until it plays. */
-function take({ dossier, fileLink }: Scene, label: string, picturePath: string, videoPath: string) {
-  const [picture, video] = [picturePath, videoPath].map((path) => dossier.hashOf(path) && fileLink(path));
-  const media = video
-    ? html`<video id="video-${dossier.hashOf(videoPath)}" src="${video}" ${picture && html`poster="${picture}"`} aria-label="${label}" controls muted playsinline preload="none"></video>`
-    : picture && html`<a href="${picture}"><img src="${picture}" alt="${label}"></a>`;
-  return media && html`<figure><figcaption>${label}</figcaption>${media}</figure>`;
+/** The video where there is one, or else the picture. */
+function take(scene: Scene, label: string, name: string) {
+  const path = [`${name}.webm`, `${name}.png`].find((one) => scene.dossier.hashOf(one));
+  return path && html`<figure><figcaption>${label}</figcaption>${media(scene, path, label)}</figure>`;
 }
 
 const verdicts = (head: string, rows: [name: string, outcome: string, detail: string][]) =>
@@ -58,9 +55,9 @@ export async function evidence(scene: Scene) {
   // A picture called "after" would suggest that a fix which was refused had worked.
   const after = context.proof ? 'After' : 'With the unproven fix';
   const takes = [
-    take(scene, 'Before', 'confirm/before.png', 'confirm/before.webm'),
-    take(scene, after, 'validate/after.png', 'validate/after.webm'),
-    take(scene, "A person's confirmation", '', 'validate/confirmation.webm'),
+    take(scene, 'Before', 'confirm/before'),
+    take(scene, after, 'validate/after'),
+    take(scene, "A person's confirmation", 'validate/confirmation'),
   ];
   const proof = html`<div class="takes">${takes}</div>${record && runsTable(record)}
 ${verdicts(

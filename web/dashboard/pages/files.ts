@@ -15,12 +15,18 @@ export function textOf(path: string, content: Buffer) {
 export const fileList = ({ fileLink }: Scene, paths: string[]) =>
   html`<ul class="files">${paths.map((path) => html`<li><a href="${fileLink(path)}">${path}</a></li>`)}</ul>`;
 
+/** A picture, or a video. A run's last picture outlives its video, and stands in until that plays. */
+export function media({ dossier, fileLink }: Scene, path: string, label = path) {
+  if (isPicture(path)) return html`<a href="${fileLink(path)}"><img src="${fileLink(path)}" alt="${label}"></a>`;
+  const still = path.replace(/\w+$/, 'png');
+  const poster = dossier.hashOf(still) && html`poster="${fileLink(still)}"`;
+  return html`<video id="video-${dossier.hashOf(path)}" src="${fileLink(path)}" ${poster} aria-label="${label}" preload="none" controls muted playsinline></video>`;
+}
+
 /** A file in the way that suits it. */
-export async function preview({ dossier, fileLink }: Scene, path: string) {
-  if (isPicture(path)) return html`<img src="${fileLink(path)}" alt="${path}" loading="lazy">`;
-  if (isVideo(path))
-    return html`<video src="${fileLink(path)}" aria-label="${path}" controls muted playsinline></video>`;
+export async function preview(scene: Scene, path: string) {
+  if (isPicture(path) || isVideo(path)) return media(scene, path);
   if (!isText(path)) return empty('This kind of file can only be downloaded.');
-  const content = await dossier.read(path);
+  const content = await scene.dossier.read(path);
   return content ? textOf(path, content) : empty(expiredText);
 }

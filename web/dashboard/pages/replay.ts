@@ -14,7 +14,7 @@ function recorded({ entry, entries, number }: Scene) {
     .filter(([name, value]) => !isDeepStrictEqual(value, was[name]))
     .map(([name, value]) => [name, JSON.stringify(was[name]) ?? '', JSON.stringify(value)]);
   return html`<details id="recorded"><summary>What this event changed</summary>
-${table(['Field', 'Before', 'After'], changes, 'changes')}${code(JSON.stringify({ seq: entry.seq, type: entry.type, ...entry.data }, null, 2))}</details>`;
+${table(['Field', 'Before', 'After'], changes, 'changes')}${code(JSON.stringify({ seq: entry.seq, type: entry.type, ...entry.data }, null, 2), 'wrapped')}</details>`;
 }
 
 export function replay(scene: Scene) {

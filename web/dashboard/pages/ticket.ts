@@ -14,7 +14,7 @@ import { groupOf } from '../groups.ts';
 import { links } from '../links.ts';
 import type { IssueEntry, Scene } from '../scene.ts';
 import { evidence } from './evidence.ts';
-import type { Page } from './layout.ts';
+import { banner, type Page } from './layout.ts';
 import { badge, command, facts, outside, section } from './parts.ts';
 import { replay } from './replay.ts';
 import { timeline } from './timeline.ts';
@@ -61,7 +61,7 @@ export async function ticketPage(scene: Scene, breaker: BreakerContext): Promise
     title: `${key}: ${title}`,
     place: 'Tickets',
     content: html`<header class="heading"><div><p class="key">${outside(location, key)}</p><h1>${title}</h1></div></header>
-${replay(scene)}<div class="sides"><div>${standing(scene, breaker)}${await evidence(scene)}</div>
+${scene.loss && banner('loss', 'bad', 'Its files cannot be shown', scene.loss)}${replay(scene)}<div class="sides"><div>${standing(scene, breaker)}${await evidence(scene)}</div>
 ${section('timeline', 'Timeline', timeline(scene))}</div>`,
   };
 }

@@ -1,0 +1,167 @@
+import { spawnSync } from 'node:child_process';
+import { readFileSync } from 'node:fs';
+import { expect, test, vi } from 'vitest';
+import { packagePath } from '../../../adapters/package.ts';
+import { defaultCaps, limits } from '../../../events/limits.ts';
+import { phaseNames } from '../../../machines/phases.ts';
+import { Lookout } from '../../../web/dashboard/lookout.ts';
+import { stages } from '../../../web/dashboard/pages/stages.ts';
+import { many, ticketEntries } from '../../support/history.ts';
+import { lowerLimits } from '../../support/lower-limits.ts';
+import { eventually } from '../../support/project.ts';
+import { asking, openDashboard, see, visit } from './support.ts';
+
+test('every phase is in one lane, in order', () => {
+  expect(stages.flatMap(({ phases }) => phases)).toEqual(phaseNames);
+});
+
+test('the script that browsers run passes the type checker', () => {
+  const tsc = spawnSync(packagePath('node_modules/.bin/tsc'), ['-p', packagePath('web/dashboard/assets')]);
+  expect([String(tsc.stdout), tsc.status]).toEqual(['', 0]);
+});
+
+test('every page fits a phone, however long its words, and follows light and dark', async () => {
+  const long = 'x'.repeat(200);
+  const { url, runtime, addTicket } = await openDashboard(ticketEntries({ key: 'done' }));
+  const files = { 'ticket.md': long, 'a.patch': `diff --git a/${long} b/${long}\n@@ -1 +1 @@\n+${long}\n` };
+  const ticket = await addTicket({ key: long, title: long }, ...asking(long, files));
+  await addTicket({ key: `${long}y`, title: long }, {});
+  await runtime.send('breaker', 'shared', { type: 'tripped', reason: long });
+  const { page, go, faults } = await visit(url, { viewport: { width: 340, height: 700 } });
+
+  for (const path of ['./', 'tickets', 'tickets/file:done', ticket, `${ticket}/steps/4`, 'figures', 'audits']) {
+    await go(path);
+    for (const summary of await page.locator('summary').all()) await summary.click();
+    expect(await page.evaluate(() => document.documentElement.scrollWidth), path).toBe(340);
+  }
+  const ground = () => page.evaluate(() => Number(/\d+/.exec(getComputedStyle(document.body).backgroundColor)));
+  expect(await ground()).toBeGreaterThan(200);
+  await page.emulateMedia({ colorScheme: 'dark' });
+  expect(await ground()).toBeLessThan(50);
+  expect(faults).toEqual([]);
+});
+
+test('long lists are cut, and every ticket can still be found', async () => {
+  const drafts = [...many(60, (index) => ({ key: `Q-${index}`, end: 'queued' })), ...many(8, { end: 'declined' })];
+  const { page } = await visit((await openDashboard(drafts)).url);
+  const rows = page.locator('.rows li');
+
+  await see(rows).toHaveCount(2 * limits.dashboardCardsMax);
+  await page.getByRole('link', { name: '60 queued' }).click();
+  await see(rows).toHaveCount(limits.dashboardRowsMax);
+  await page.getByRole('link', { name: 'Older' }).click();
+  await see(rows).toHaveCount(60 - limits.dashboardRowsMax);
+  await page.getByRole('searchbox').fill('bug q-17');
+  await page.keyboard.press('Enter');
+  await see(rows).toHaveText([/Q-17/]);
+});
+
+test("a failed run shows its own prompt, and Claude Code's transcript as a conversation", async () => {
+  const { url, addTicket } = await openDashboard();
+  const stream = readFileSync(packagePath('test/fixtures/agent-streams/claude-success.jsonl'));
+  const files = { 'prompt.md': 'Triage it.', 'transcript.jsonl': `${stream}{"cut short` };
+  const failure = { type: 'phase.failed', kind: 'retryable', reason: 'No result.', folder: 'failure', files };
+  const ticket = await addTicket(
+    { key: 'A-1' },
+    { files: { 'ticket.md': 'It breaks.' } },
+    { verdict: 'FOUND' },
+    failure,
+  );
+  const { page, go } = await visit(url);
+  await go(ticket);
+
+  await page.getByRole('link', { name: 'triage' }).click();
+
+  await see(page.getByRole('heading')).toHaveText(['triage retryable', 'Prompt', 'Transcript']);
+  await see(page.locator('.turns b')).toHaveText(['Model', 'Write', 'Result', 'Bash', 'Result', 'Model', 'Printed']);
+  await see(page.locator('.turns .call').first()).toContainText('file_path: /workspace/out.txt');
+});
+
+test('a video is served in ranges, and one that has expired says so', async () => {
+  const { url, ask, addTicket, store } = await openDashboard();
+  const ticket = await addTicket({ key: 'A-1' }, { files: { 'run.webm': '0123456789', 'transcript.jsonl': 'Hello' } });
+  const { page, go } = await visit(url);
+  await go(`${ticket}/steps/4`);
+  const address = await page.locator('video').getAttribute('src');
+  async function part(range: string) {
+    const response = await ask(address, { headers: { range } });
+    return [response.status, response.headers.get('content-range'), await response.text()];
+  }
+
+  expect(await part('bytes=2-4')).toEqual([206, 'bytes 2-4/10', '234']);
+  expect(await part('bytes=8-99')).toEqual([206, 'bytes 8-9/10', '89']);
+  expect(await part('bytes=0-0')).toEqual([206, 'bytes 0-0/10', '0']);
+  expect(await part('bytes=50-')).toEqual([200, null, '0123456789']);
+
+  await store.nats.connection.request('$JS.API.STREAM.PURGE.OBJ_issue-fixer-expiring', '', { timeout: 60_000 });
+  await page.reload();
+  await see(page.getByRole('region', { name: 'Transcript' })).toContainText('kept for 30 days');
+  await page.locator('video').evaluate((video) => video.play().catch(String));
+  await see(page.getByRole('status')).toContainText('kept for 30 days');
+});
+
+test('a ticket whose files are lost, or that a later release wrote, still has its page', async () => {
+  const [later] = ticketEntries({ key: 'later', end: 'queued' });
+  const { text, addTicket, ask } = await openDashboard([{ ...later, v: 99, state: 'dreaming', context: {} }]);
+  const ticket = await addTicket({ key: 'A-1' }, { dossier: 'abc' });
+
+  expect(await text(ticket)).toMatch(/abc is missing.*Cancel/s);
+  expect(await text('tickets/file:later')).toContain('Upgrade issue-fixer');
+  for (const event of ['0', '5', '1.5', 'x']) expect((await ask(`${ticket}?event=${event}`)).status).toBe(404);
+});
+
+test('an unchanged page is not drawn again, and the board leaves memory when nobody looks', async () => {
+  const { store, runtime, ask, addTicket } = await openDashboard();
+  const ticket = await addTicket({ key: 'A-1' });
+  const headers = { 'if-none-match': (await ask(ticket)).headers.get('etag') };
+  await addTicket({ key: 'A-2' });
+  expect((await ask(ticket, { headers })).status).toBe(304);
+  await ask(`${ticket}/cancel`, { method: 'POST' });
+  expect((await ask(ticket, { headers })).status).toBe(200);
+
+  const board = vi.fn(store.board);
+  const lookout = new Lookout({ runtime, board });
+  await lookout.board();
+  await addTicket({ key: 'A-3' });
+  expect((await lookout.board()).rows.size).toBe(3);
+  expect(board).toHaveBeenCalledTimes(1);
+  lowerLimits({ dashboardIdleMs: 1 });
+  await eventually(async () => (await lookout.board()) && board.mock.calls.length > 1);
+});
+
+test('the metrics count what the log holds, and the health check fails only without the log', async () => {
+  const drafts = [...many(2, {}), ...ticketEntries({ end: 'declined' })];
+  const { store, runtime, text, ask, addTicket } = await openDashboard(drafts, { caps: { dayUsd: 40 } });
+  const run = { ticket: 'file:A-1', step: 1, usd: 1.5 };
+  await addTicket({ key: 'A-1' }, {});
+  await runtime.send('slots', 'worker', { type: 'opened', size: 3 });
+  await runtime.send('slots', 'worker', { type: 'leased', ticket: run.ticket });
+  await runtime.send('budget', 'shared', { type: 'reserved', ...run, until: Date.now() + 1e6, caps: defaultCaps });
+  await runtime.send('budget', 'shared', { type: 'settled', ...run });
+  await runtime.send('breaker', 'shared', { type: 'tripped', reason: 'No credit.' });
+  await runtime.send('breaker', 'shared', { type: 'held', key: 'app:a"b\\c\n', reason: '', until: Date.now() + 1e6 });
+
+  const samples = (await text('/metrics')).split('\n').filter((line) => line && !line.startsWith('#'));
+
+  for (const line of samples) expect(line).toMatch(/^[a-z_]+(\{[a-z]+="([^"\\]|\\["\\n])*"\})? [\d.]+$/);
+  expect(samples.map((line) => line.replace('issue_fixer_', ''))).toEqual(
+    expect.arrayContaining([
+      'tickets{state="published"} 2',
+      'tickets{state="failed"} 0',
+      'tickets_running{phase="target"} 1',
+      'breaker_open 1',
+      String.raw`hold{key="app:a\"b\\c\n"} 1`,
+      'slots{state="free"} 2',
+      'spend_usd{period="day"} 1.5',
+      'spend_cap_usd{period="day"} 40',
+      'agent_runs_total 19',
+      'ticket_cost_usd_total 4.75',
+      'pull_requests_open 2',
+      `events_total ${await store.log.end()}`,
+    ]),
+  );
+  expect((await ask('/healthz')).status).toBe(200);
+  vi.spyOn(store.log, 'end').mockReturnValue(new Promise(() => {}));
+  lowerLimits({ natsRequestMs: 1 });
+  expect((await ask('/healthz')).status).toBe(503);
+});

@@ -1,0 +1,110 @@
+import { mkdtempSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { expect as briefly, chromium } from '@playwright/test';
+import pino from 'pino';
+import { onTestFinished } from 'vitest';
+import { systemClock } from '../../../actors/runtime/clock.ts';
+import { Runtime } from '../../../actors/runtime/runtime.ts';
+import { findBrowser } from '../../../adapters/browser/browser.ts';
+import { configSchema } from '../../../cli/config-schema.ts';
+import { serveDashboard } from '../../../cli/dashboard.ts';
+import { withStore } from '../../../cli/store.ts';
+import { openArtifacts } from '../../../events/artifacts.ts';
+import { Dossier } from '../../../events/dossier.ts';
+import { ticketBounds } from '../../../events/limits.ts';
+import { seed } from '../../support/history.ts';
+
+/** Playwright's waiting assertions, with time for a busy machine. */
+export const see = briefly.configure({ timeout: 120_000 });
+
+/** A page in Chromium that agrees to every question. `faults` has its errors and its requests to other origins. */
+export async function visit(url: string, options = {}) {
+  const browser = await chromium.launch({ executablePath: (await findBrowser()).chromium });
+  onTestFinished(() => browser.close());
+  const page = await (await browser.newContext(options)).newPage();
+  const faults: string[] = [];
+  page.setDefaultTimeout(120_000);
+  page.on('dialog', (dialog) => dialog.accept());
+  page.on('pageerror', (error) => faults.push(error.message));
+  page.on('console', (message) => message.type() === 'error' && faults.push(message.text()));
+  page.on('request', (request) => {
+    const { protocol, origin } = new URL(request.url());
+    if (protocol !== 'data:' && origin !== new URL(url).origin) faults.push(request.url());
+  });
+  await page.goto(url);
+  return { page, faults, go: (path: string) => page.goto(new URL(path, url).href) };
+}
+
+/** The dashboard in this process, over a real log that nothing works on. */
+export async function openDashboard(drafts = [], settings = {}) {
+  const home = mkdtempSync(join(tmpdir(), 'issue-fixer-dashboard-'));
+  let finish: (value?: unknown) => void;
+  const finished = new Promise((resolve) => {
+    finish = resolve;
+  });
+  const store = await new Promise((resolve, reject) => {
+    const closed = withStore({ root: '/shop', home, configPath: '' }, (opened) => {
+      resolve(opened);
+      return finished;
+    }).catch(reject);
+    onTestFinished(async () => {
+      finish();
+      await closed;
+      rmSync(home, { recursive: true });
+    });
+  });
+  await seed(store.nats.connection, drafts);
+  const runtime = new Runtime(store.log, systemClock, pino({ level: 'silent' }));
+  const artifacts = await openArtifacts(store.nats.connection);
+
+  async function serve(dashboard = {}) {
+    const config = configSchema.parse({ apps: [{ name: 'shop', serve: 'true' }], ...settings, dashboard });
+    const served = await serveDashboard({ store, config, runtime }, artifacts);
+    onTestFinished(served[Symbol.dispose]);
+    return { url: served.url, close: served[Symbol.dispose] };
+  }
+  const { url, close } = await serve();
+  const token = new URL(url).searchParams.get('token');
+  const ask = (path: string, { headers = {}, ...init } = {}) =>
+    fetch(new URL(path, url), { ...init, headers: { authorization: `Bearer ${token}`, ...headers } });
+
+  /** Admits a ticket, and completes a phase for each of `results`, whose `files` join the dossier. */
+  async function addTicket(ticket: { key: string }, ...results) {
+    const whole = {
+      source: 'file',
+      id: ticket.key,
+      title: 'A bug',
+      location: '',
+      priority: 3,
+      createdAt: 0,
+      ...ticket,
+    };
+    const id = `${whole.source}:${whole.id}`;
+    const send = (event) => runtime.send('issue', id, event);
+    let { state, context } = await send({ type: 'admitted', ticket: whole, bounds: ticketBounds });
+    if (results.length > 0) ({ context } = await send({ type: 'claimed', worker: 'worker', lease: 1 }));
+    for (const { files = {}, folder = state, ...result } of results) {
+      const stamp = { step: context.step, phase: state };
+      const dossier = await Dossier.open(artifacts, id, context.dossier);
+      await dossier.add(
+        folder,
+        Object.fromEntries(Object.entries(files).map(([name, text]) => [name, Buffer.from(text)])),
+      );
+      await send({ type: 'phase.started', ...stamp, deadline: Date.now() });
+      ({ state, context } = await send({
+        type: 'phase.completed',
+        ...stamp,
+        dossier: await dossier.save(),
+        ...result,
+      }));
+    }
+    return `tickets/${encodeURIComponent(id)}`;
+  }
+
+  const text = async (path: string, init?) => (await ask(path, init)).text();
+  return { store, runtime, url, token, close, serve, ask, text, addTicket };
+}
+
+/** For `addTicket`: as far as a question for a person. */
+export const asking = (reason: string, files = {}) => [{ files }, { verdict: 'NEEDS_INFO', reason }, {}];
