@@ -28,10 +28,16 @@ export interface SandboxOptions {
 function assemble(confinement: Confinement, scratch: Scratch, hasOverlays: boolean): Sandbox {
   const views = new WeakMap<View, ViewFolders>();
   const running = new Map<Promise<Confined>, View | undefined>();
+  let removals = Promise.resolve();
 
   async function stopAll(isChosen: (view: View | undefined) => boolean) {
     const chosen = [...running].filter(([, view]) => isChosen(view));
     await Promise.allSettled(chosen.map(async ([program]) => (await program).stop()));
+  }
+
+  /** Nobody waits for the disk. What cannot be removed now goes with the scratch folder. */
+  function discard(folder: string) {
+    removals = Promise.allSettled([removals, removeTree(folder)]).then(() => {});
   }
 
   async function launchOf(launch: Launch) {
@@ -77,7 +83,7 @@ function assemble(confinement: Confinement, scratch: Scratch, hasOverlays: boole
         try {
           if (destination) await rename(written, destination);
         } finally {
-          await removeTree(folder);
+          discard(folder);
         }
       }
       const view: View = { path: confinement.pathOfView({ written }), keep: end, dispose: () => end() };
@@ -87,6 +93,7 @@ function assemble(confinement: Confinement, scratch: Scratch, hasOverlays: boole
 
     async close() {
       await stopAll(() => true);
+      await removals;
       await scratch.close();
     },
   };

@@ -88,7 +88,8 @@ export async function startProcess(launch: Launch, plan: Plan): Promise<Confined
     kill(group);
     for (const input of [stdin, secret, lifeline]) input.destroy();
     launch.signal?.removeEventListener('abort', stop);
-    await plan.cleanUp();
+    // What cannot be removed now goes with the scratch folder.
+    await plan.cleanUp().catch(() => {});
     return isStopped ? null : child.exitCode;
   });
 

@@ -15,6 +15,7 @@ export interface View {
   readonly path: string;
   /** Ends the view, and moves a folder that holds at least all that was written to `destination`. It is untrusted. */
   keep(destination: string): Promise<void>;
+  /** Ends its program. Its files are removed in the background. */
   dispose(): Promise<void>;
 }
 

@@ -1,5 +1,5 @@
 import { existsSync, renameSync, statSync } from 'node:fs';
-import { mkdir, readdir, utimes } from 'node:fs/promises';
+import { mkdir, readdir, readFile, utimes } from 'node:fs/promises';
 import { join } from 'node:path';
 import pLimit from 'p-limit';
 import { limits } from '../../events/limits.ts';
@@ -46,28 +46,36 @@ export function openLayers(
     await removeTree(...doomed);
   }
 
+  /** The layer that `source` builds. A candidate's is always for its own commit alone. */
+  async function layerOf(source: Tree, how: { user: Tree; isBase: boolean; byCommit: boolean }, signal: AbortSignal) {
+    const { user, isBase, byCommit } = how;
+    const key = digestOf([recipe, source.installInputs, (byCommit || !isBase) && source.commit]);
+    const layer = join(folder, `${isBase ? 'base' : 'candidate'}-${key}`);
+    given.set(user, (given.get(user) ?? new Set<string>()).add(layer));
+    if (!isBuilt(layer)) {
+      let building: Promise<void> | undefined;
+      const turn = inTurn(async () => {
+        signal.throwIfAborted();
+        if (isBuilt(layer)) return;
+        building = sweep().then(() => buildLayer(layer, { sandbox, setup, tree: source, isBase }, signal));
+        await building;
+      });
+      // A caller that gives up leaves the queue at once, but waits for the end of a build that is its own.
+      await untilAborted(turn, signal).finally(() => building);
+    }
+    await utimes(layer, new Date(), new Date());
+    return layer;
+  }
+
   return {
     collectGarbage: () => inTurn(sweep),
 
     async provide(tree, base, signal) {
       const source = base?.installInputs === tree.installInputs ? base : tree;
-      const isBase = source === base;
-      const key = digestOf([recipe, source.installInputs, isBase || source.commit]);
-      const layer = join(folder, `${isBase ? 'base' : 'candidate'}-${key}`);
-      given.set(tree, (given.get(tree) ?? new Set<string>()).add(layer));
-      if (!isBuilt(layer)) {
-        let building: Promise<void> | undefined;
-        const turn = inTurn(async () => {
-          signal.throwIfAborted();
-          if (isBuilt(layer)) return;
-          building = sweep().then(() => buildLayer(layer, { sandbox, setup, tree: source, isBase }, signal));
-          await building;
-        });
-        // A caller that gives up leaves the queue at once, but waits for the end of a build that is its own.
-        await untilAborted(turn, signal).finally(() => building);
-      }
-      await utimes(layer, new Date(), new Date());
-      return layer;
+      const layer = await layerOf(source, { user: tree, isBase: source === base, byCommit: false }, signal);
+      const { builtFrom } = partsOf(layer);
+      if (!existsSync(builtFrom) || (await readFile(builtFrom, 'utf8')) === tree.commit) return layer;
+      return layerOf(tree, { user: tree, isBase: tree === base, byCommit: true }, signal);
     },
   };
 }

@@ -1,13 +1,12 @@
-import { lstat, mkdir, rename, rmdir } from 'node:fs/promises';
-import { basename, join, relative } from 'node:path';
-import { execa } from 'execa';
+import { mkdir, rename, writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
 import { limits } from '../../events/limits.ts';
 import { removeTree } from '../sandbox/folders.ts';
 import type { Sandbox } from '../sandbox/sandbox.ts';
 import { minutesOf, runToEnd, shell } from './commands.ts';
 import { Unservable } from './slot.ts';
 import type { Tree } from './tree.ts';
-import { compareLayer } from './untracked.ts';
+import { removeSecrets, trim } from './trim.ts';
 
 export interface Setup {
   command: string;
@@ -25,13 +24,15 @@ export const registryHosts = [
   ...['pypi.org', 'files.pythonhosted.org'],
 ];
 
-/** They hold results for one tree, and the layer serves many. Vite also renames its own, which a view cannot do. */
-const caches = ['.turbo', '.nx', '.parcel-cache'];
-const cachesInModules = ['.vite', '.vite-temp', '.cache'];
+const buildsWithSecret =
+  '`setup` builds these folders from the source, so it would have to run on every fix, where it gets no secret. ' +
+  'Make it remove them, and build in `serve` and `checks` instead.';
 
-/** The two halves of a dependency layer. `files` appears last, and at once. */
+/** The parts of a dependency layer. `files` appears last, and at once. */
 export const partsOf = (layer: string) => ({
   files: join(layer, 'files'),
+  /** Names the one commit that the layer is right for, if `setup` built the source as well. */
+  builtFrom: join(layer, 'built-from'),
   tools: { hostPath: join(layer, 'tools'), name: 'tools' },
 });
 
@@ -49,45 +50,13 @@ export function layerVariables(sandbox: Sandbox, layer: string, setup: Setup) {
   };
 }
 
-/** Leaves only what `setup` added. Its copy of a tracked file would come back in a commit that deletes the file. */
-async function trim(made: string, tree: Tree) {
-  const { own, covered, shared } = await compareLayer(made, tree.worktree);
-  const stale = [...covered, ...own.filter((path) => caches.includes(basename(path)))];
-  for (const modules of own.filter((path) => basename(path) === 'node_modules')) {
-    const isFolder = (await lstat(join(made, modules))).isDirectory();
-    if (isFolder) stale.push(...cachesInModules.map((cache) => join(modules, cache)));
-  }
-  await removeTree(...stale.map((path) => join(made, path)));
-  for (const folder of shared) await rmdir(join(made, folder)).catch(() => {});
-}
-
-/** Removes the settings files in which `setup` put a secret, and refuses a layer that holds one anywhere else. */
-async function removeSecrets(layer: string, secrets: string[]) {
-  if (secrets.length === 0) return;
-  const search = await execa('grep', ['-rlF', '-D', 'skip', '--null', '-f', '-', layer], {
-    input: secrets.join('\n'),
-    env: { LC_ALL: 'C' },
-    reject: false,
-  });
-  if (search.failed && search.exitCode !== 1) {
-    throw new Unservable("What `setup` made could not be searched for the registry's secret.", search.stderr);
-  }
-  const holders = search.stdout.split('\0').slice(0, -1);
-  const others = holders.filter((path) => !/\/\.(npmrc|yarnrc|yarnrc\.yml|netrc)$/.test(path));
-  if (others.length > 0) {
-    const names = others.map((path) => relative(layer, path).replace(/^made\//, '')).join('\n');
-    throw new Unservable("`setup` left the registry's secret in these files. Make it remove them.", names);
-  }
-  await removeTree(...holders);
-}
-
 /** Runs `setup` on `tree`, and keeps what it made in `layer`. Throws `Unservable`. */
 export async function buildLayer(
   layer: string,
   { sandbox, setup, tree, isBase }: { sandbox: Sandbox; setup: Setup; tree: Tree; isBase: boolean },
   signal: AbortSignal,
 ) {
-  const { files, tools } = partsOf(layer);
+  const { files, builtFrom, tools } = partsOf(layer);
   const secrets = isBase ? (setup.secrets ?? {}) : {};
   const values = Object.values(secrets)
     .flatMap((secret) => secret.split('\n'))
@@ -120,7 +89,9 @@ export async function buildLayer(
     }
     const made = join(layer, 'made');
     await view.keep(made);
-    await trim(made, tree);
+    const builds = await trim(made, tree);
+    if (builds.length > 0 && values.length > 0) throw new Unservable(buildsWithSecret, builds.join('\n'));
+    if (builds.length > 0) await writeFile(builtFrom, tree.commit);
     await removeSecrets(layer, values);
     await rename(made, files);
   } catch (error) {

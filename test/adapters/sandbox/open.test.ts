@@ -2,7 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { chmodSync, copyFileSync, mkdirSync, readdirSync, readFileSync, symlinkSync } from 'node:fs';
 import { createServer } from 'node:net';
 import { join } from 'node:path';
-import { describe, expect, test } from 'vitest';
+import { describe, expect, test, vi } from 'vitest';
 import which from 'which';
 import { UsageError } from '../../../adapters/errors.ts';
 import { packagePath } from '../../../adapters/package.ts';
@@ -59,7 +59,8 @@ describe.each(Object.entries(kinds))('with %s', (_, options) => {
     await expect(start('true', { view })).rejects.toThrow('one view at once');
     await view.dispose();
     expect(await program.exited).toBeNull();
-    expect(readdirSync(scratchFolder, { recursive: true }).filter((path) => path.includes('view-'))).toEqual([]);
+    const own = join(scratchFolder, readdirSync(scratchFolder).sort()[0]);
+    await vi.waitFor(() => expect(readdirSync(own).filter((name) => name.startsWith('view-'))).toEqual([]), 20_000);
   });
 
   test('sockets work below a state folder with a long path', async () => {

@@ -155,3 +155,19 @@ test('garbage collection keeps the layers in use and the newest few', async () =
   expect(readdirSync(`${state}/layers`).map((name) => name.split('-')[0])).toEqual(['base', 'base', 'candidate']);
   expect(await slot.run(open, stamp, { timeoutMs: 60_000, signal })).toMatchObject({ exitCode: 0 });
 });
+
+test('what setup builds from the source is never shown for another commit', async () => {
+  const files = { 'yarn.lock': '', 'ui/source': 'first' };
+  const command = 'mkdir ui/dist; cp ui/source ui/dist';
+  const { slot, commit, outputOf } = await makeWorkshop(files, { setup: command });
+  const next = await commit({ 'ui/source': 'second' });
+  expect([await outputOf('cat ui/dist/*'), await outputOf('cat ui/dist/*', next)]).toEqual(['first', 'second']);
+  await slot.setBase(next);
+  expect(await outputOf('cat ui/dist/*', next)).toBe('second');
+
+  const withSecret = await makeWorkshop(files, { setup: { command, secrets: { TOKEN: 'hunter2' } } });
+  await expect(withSecret.checkout()).rejects.toMatchObject({
+    message: expect.stringContaining('build in `serve`'),
+    output: 'ui/dist',
+  });
+});
