@@ -1,16 +1,14 @@
 import type { z } from 'zod';
-import { Trouble } from '../../adapters/errors.ts';
 import { tailOf } from '../../adapters/sandbox/output.ts';
 import type { Checkout } from '../../adapters/workspace/slot.ts';
-import { Unservable } from '../../adapters/workspace/slot.ts';
 import { type ModelPhaseName, type ModelResult, resultSchemas } from '../../events/results.ts';
-import { phases } from '../../machines/phases.ts';
+import { phaseNames, phases } from '../../machines/phases.ts';
 import { renderPrompt, type TicketValues } from '../agent/prompts.ts';
 import type { SpecCommandOptions } from '../proof/prover.ts';
 import { type Job, OverBudget } from '../worker/job.ts';
 import { foundationOf } from './candidate.ts';
 import type { Kit } from './kit.ts';
-import { describeUnservable, requireHealthyBase, stageOf, type TicketStage } from './stage.ts';
+import { stageOf, type TicketStage } from './stage.ts';
 
 interface Options<Name extends ModelPhaseName> {
   /** The commit that the agent works in. By default, what the fix builds on. */
@@ -46,17 +44,6 @@ async function valuesFor(
     guidance: guidance || null,
     checks: settings.checks.map((check) => (typeof check === 'string' ? check : check.run)),
   };
-}
-
-async function checkoutFor(kit: Kit, job: Job, stage: TicketStage, commit: string) {
-  const installed = job.name !== 'watch' && job.name !== 'triage';
-  try {
-    return await stage.slot.checkout(commit, { installed, signal: job.signal });
-  } catch (error) {
-    if (!(error instanceof Unservable)) throw error;
-    await requireHealthyBase(kit, job, stage);
-    throw new Trouble({ kind: 'retryable' }, describeUnservable(error));
-  }
 }
 
 async function patchWorkingCopy({ sandbox }: Kit, { launch }: Checkout, patch: Buffer, signal: AbortSignal) {
@@ -115,7 +102,10 @@ export async function consult<Name extends ModelPhaseName>(
   options: Options<Name> = {},
 ) {
   const stage = await stageOf(kit, job);
-  const checkout = await checkoutFor(kit, job, stage, options.commit ?? (await foundationOf(kit, job)));
+  const commit = options.commit ?? (await foundationOf(kit, job));
+  // Until `prepare` it is not known that the app can be set up, or that the ticket is worth it.
+  const installed = phaseNames.indexOf(name) > phaseNames.indexOf('prepare');
+  const checkout = await stage.slot.checkout(commit, { installed, signal: job.signal });
   try {
     if (options.patch?.length) await patchWorkingCopy(kit, checkout, options.patch, job.signal);
     const outcome = await ask(kit, job, name, stage, checkout, options);

@@ -1,4 +1,6 @@
 import { withoutSecrets } from '../../adapters/agent/secrets.ts';
+import { Trouble } from '../../adapters/errors.ts';
+import { Unservable } from '../../adapters/workspace/slot.ts';
 import type { Job, Performers, StepName } from '../worker/job.ts';
 import { announce } from './announce.ts';
 import { demonstrate, reopen, rollback } from './bookkeeping.ts';
@@ -11,6 +13,7 @@ import { keyframes } from './keyframes.ts';
 import type { Kit, Phase } from './kit.ts';
 import { check, confirm, prepare, validate } from './proving.ts';
 import { publish } from './publish.ts';
+import { describeUnservable, requireHealthyBase, stageOf } from './stage.ts';
 import { target } from './target.ts';
 
 const phases: Record<StepName, Phase> = {
@@ -32,11 +35,22 @@ const phases: Record<StepName, Phase> = {
   reopen,
 };
 
+/** Where code cannot be set up or served, the base decides whose trouble that is: the environment's, or the ticket's. */
+async function perform(kit: Kit, phase: Phase, job: Job) {
+  try {
+    return await phase(kit, job);
+  } catch (error) {
+    if (!(error instanceof Unservable)) throw error;
+    await requireHealthyBase(kit, job, await stageOf(kit, job));
+    throw new Trouble({ kind: 'retryable' }, describeUnservable(error));
+  }
+}
+
 /** Reasons quote what programs printed, and go on into the log, comments and Slack. */
 const performer = (kit: Kit, phase: Phase) => async (job: Job) => {
   const scrub = (text: string) => withoutSecrets(text, kit.settings.secrets);
   try {
-    const { verdict, reason, found } = await phase(kit, job);
+    const { verdict, reason, found } = await perform(kit, phase, job);
     return { verdict, reason: reason && scrub(reason), found };
   } catch (error) {
     if (error instanceof Error && !job.signal.aborted) error.message = scrub(error.message);

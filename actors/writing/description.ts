@@ -124,12 +124,14 @@ function proofSection(facts: Case, details: Details) {
   );
 }
 
+const describeCheck = ({ command, summary }: Case['checks'][number]) => `${inlineCode(command)} ${phrase(summary)}`;
+
 function checkedSection({ checks, challenges, earlierRounds }: Case) {
   const held = challenges.filter(({ outcome }) => outcome === 'held').map(({ name }) => inlineCode(name));
   return section(
     'Also checked',
     list([
-      ...checks.map(({ command, summary }) => `${inlineCode(command)} ${phrase(summary)}`),
+      ...checks.filter(({ outcome }) => outcome !== 'fails on both').map(describeCheck),
       held.length > 0 && `${count(held.length, 'spec')} written to break this fix passed with it: ${held.join(', ')}`,
       ...earlierRounds.map((why) => `An earlier round: ${phrase(why.split('\n')[0] ?? '')}`),
     ]),
@@ -159,6 +161,7 @@ function uncheckedSection({ review, checks, challenges, skipped, runs }: Case) {
     list([
       runs && 'Other browsers than Chromium.',
       checks.length === 0 && "The repository's own lint, types and tests: no `checks` are configured.",
+      ...checks.filter(({ outcome }) => outcome === 'fails on both').map(describeCheck),
       challenges.length === 0 && 'Side effects in the browser: no spec was written to break this fix.',
       ...inconclusive.map(({ name, reason }) => `${inlineCode(name)} showed nothing: ${phrase(reason)}`),
       ...(review?.notChecked ?? []).map(phrase),
