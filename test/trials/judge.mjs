@@ -1,0 +1,45 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { stripVTControlCharacters } from 'node:util';
+import { atVenue } from '../../dist/actors/proof/venue.js';
+import { compile } from '../../dist/adapters/browser/babel.js';
+import { findBrowser } from '../../dist/adapters/browser/browser.js';
+import { specFileName } from '../../dist/adapters/browser/job.js';
+import { createRunner } from '../../dist/adapters/browser/runner.js';
+import { openRepository } from '../../dist/adapters/git/open.js';
+import { openSandbox } from '../../dist/adapters/sandbox/open.js';
+import { openWorkshop } from '../../dist/adapters/workspace/open.js';
+import { studioVariables } from './cases.mjs';
+
+/** Runs independent specs on a project's branches. A model wrote that code, so it runs in the product's sandbox. */
+export async function openJudge({ folder, repository: checkout, config }) {
+  const own = join(folder, 'judge');
+  const { signal } = new AbortController();
+  const sandbox = await openSandbox({ kind: 'bubblewrap', scratchFolder: join(own, 'scratch') });
+  const repository = await openRepository(join(own, 'git'));
+  const slot = (await openWorkshop({ folder: own, repository, sandbox, checkout, setup: config.setup })).slot(0);
+  const runner = createRunner(sandbox, await findBrowser());
+  const fetch = (branch) => repository.fetch({ url: checkout }, branch, signal);
+  await slot.setBase(await fetch('main'));
+
+  return {
+    /** `passed`, `failed` in the step `expected`, or `broken` if the spec did not get that far. */
+    async run(branch, spec) {
+      const { name, serve, signIn } = config.apps.find((app) => app.name === spec.app);
+      const app = { name, serve, signIn: signIn && { script: join(checkout, signIn.script), env: studioVariables } };
+      const code = compile(readFileSync(spec.path, 'utf8'), specFileName);
+      try {
+        const { run } = await atVenue(runner, { slot, app, signal }, await fetch(branch), (venue) => venue.run(code));
+        if (run.status === 'passed') return { status: 'passed', error: '' };
+        const status = run.steps.some(({ title }) => title === 'expected') ? 'failed' : 'broken';
+        return { status, error: stripVTControlCharacters(run.errors.join('\n')) };
+      } catch (error) {
+        return { status: 'broken', error: `${error.message}\n${error.output ?? ''}` };
+      }
+    },
+    async close() {
+      await runner.close();
+      await sandbox.close();
+    },
+  };
+}
