@@ -76,6 +76,17 @@ export async function attend(world: World) {
   return waiting.length > 0;
 }
 
+/** Reviewers ask for changes for as long as they are heard. False if none was. */
+export async function dispute({ board, outside, runtime }: World) {
+  let wasHeard = false;
+  for (const { id, key, state, seq } of [...board.rows.values()]) {
+    if (state !== 'published' || !outside.tickets.get(key)?.plan.isDisputed) continue;
+    const request = { type: 'changes.requested', request: String(seq), dossier: '' } as const;
+    if ((await runtime.send('issue', id, request)).taken) wasHeard = true;
+  }
+  return wasHeard;
+}
+
 /** The operator removes the cause and lets work go on. False if nothing was stopped. */
 export async function mend({ board, outside, operator }: World) {
   const { reason, paused } = board.overview.breaker;

@@ -52,7 +52,7 @@ async function misbehave(process: Process, { signal }: Job, does?: string) {
   const { time } = process.world;
   if (does === 'retryable' || does === 'permanent') throw new Trouble({ kind: does }, 'It went wrong.');
   if (does === 'throws') throw new Error('It went wrong.');
-  if (does === 'hangs') await never;
+  if (does === 'hangs') await never();
   if (does === 'is late') await time.pass(25 * second);
   if (does === 'crashes') await time.pass(second).then(() => process.kill());
   if (does === 'times out') {

@@ -16,7 +16,8 @@ import { nearMs } from './time.ts';
 import type { World } from './world.ts';
 
 export const allowedMs = 20 * minute;
-export const never = new Promise<never>(() => {});
+/** A new promise each time, so that whatever waits for it can be collected. */
+export const never = () => new Promise<never>(() => {});
 
 export interface Role {
   name: string;
@@ -134,7 +135,7 @@ export class Process {
 
   async awake() {
     while (this.frozen) await this.frozen;
-    if (this.isDead) await never;
+    if (this.isDead) await never();
   }
 
   #whenAwake(act: () => unknown) {
@@ -147,7 +148,11 @@ export class Process {
     this.world.reached.add(`fault: ${kind}`);
     if (kind === 'crash' || kind === 'death') this.kill(kind === 'death' ? Infinity : ms);
     if (kind === 'delay') await this.world.time.pass(ms);
-    if (kind === 'freeze') this.frozen ??= this.world.time.pass(ms).then(() => void (this.frozen = null));
+    if (kind === 'freeze') {
+      this.frozen ??= this.world.time.pass(ms).then(() => {
+        this.frozen = null;
+      });
+    }
     await this.awake();
     return kind === 'loss';
   }

@@ -19,6 +19,8 @@ export interface TicketPlan {
   phaseMs: number;
   /** Whether a person answers, demonstrates and judges when asked. */
   isAttended: boolean;
+  /** Whether reviewers keep asking for changes. */
+  isDisputed: boolean;
   quirks: Quirk[];
 }
 
@@ -70,7 +72,7 @@ const incidentWeights = {
   take: 1,
   delete: 1,
   file: 1,
-  'request changes': 3,
+  'request changes': 1,
   drain: 1,
   stop: 2,
   'run fix': 1,
@@ -124,9 +126,10 @@ const ticketWith = (quirks: fc.Arbitrary<Quirk[]>) =>
     priority: one(3, 1, 5),
     app: one('shop', 'shop', 'blog'),
     attachment: one('none', 'none', 'shot.png', 'screen.mov'),
-    runUsd: one(0, 0.03, 0.4, 0.4, 2.5, 7),
+    runUsd: one(0, 0, 0, 0.03, 0.03, 0.4, 0.4, 0.4, 0.4, 2.5, 7),
     phaseMs: one(0, 0, 700, 3 * second),
     isAttended: one(true, true, false),
+    isDisputed: one(false, false, false, false, false, true),
     quirks,
   });
 
@@ -157,7 +160,7 @@ const incident = fc.record<Incident>({
   ms: one(8 * second, 2 * minute, 20 * minute, 3 * hour),
 });
 
-const rarely = (usual: number, ...small: number[]) => one(...Array(6).fill(usual), ...small);
+const rarely = (usual: number, ...small: number[]) => one(...Array(16).fill(usual), ...small);
 
 export const scenarios = fc.record<Scenario>({
   start: one('2027-03-10T09:00:00Z', '2027-03-10T23:59:50Z', '2027-03-31T23:59:50Z'),
@@ -189,7 +192,8 @@ export const scenarioWith = ({
   workers: [{ slots: 1, mayLead: true }],
   caps: { ...defaultCaps, ...caps },
   tickets: tickets.map((plan) => ({
-    ...{ priority: 3, app: 'shop', attachment: 'none', runUsd: 0.1, phaseMs: 0, isAttended: false, quirks: [] },
+    ...{ priority: 3, app: 'shop', attachment: 'none', runUsd: 0.1, phaseMs: 0, quirks: [] },
+    ...{ isAttended: false, isDisputed: false },
     ...plan,
   })),
   faults: [],

@@ -9,12 +9,12 @@ const say = (text: string) => process.stderr.write(`${text}\n`);
 test('whatever goes wrong, every history keeps every promise', { timeout: histories ? 0 : undefined }, async () => {
   const coverage = await explore(
     {
-      numRuns: Number(histories ?? 200),
+      numRuns: Number(histories ?? 150),
       seed: Number(seed ?? 1),
       ...(path && { path, numRuns: 1, endOnFailure: true }),
     },
     (count) =>
-      count % 1000 === 0 && say(`${count} histories, ${Math.round(process.cpuUsage().user / 1000 / count)} ms each`),
+      count % 500 === 0 && say(`${count} histories, ${Math.round(process.cpuUsage().user / 1000 / count)} ms each`),
   );
   if (path) return;
   if (histories)

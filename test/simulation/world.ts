@@ -3,7 +3,7 @@ import { Runtime } from '../../actors/runtime/runtime.ts';
 import type { Entry } from '../../events/entry.ts';
 import type { IssueContext } from '../../machines/issue-context.ts';
 import { Board } from '../../projections/board.ts';
-import { attend, cause, mend } from './incidents.ts';
+import { attend, cause, dispute, mend } from './incidents.ts';
 import { MemoryLog, MemoryQueue, memoryArtifacts, memoryLeases } from './memory.ts';
 import { Outside, type Run } from './outside.ts';
 import { loggerInto, Process, type Role } from './process.ts';
@@ -100,9 +100,13 @@ export class World {
       await this.time.runUntilQuiet();
       onLull?.();
       if (this.#incidents.length > 0) await this.#nextIncident();
-      else if (!(await attend(this)) && !(this.scenario.hasOperator && (await mend(this))) && !this.#skip()) break;
+      else if (!(await this.#askPeople()) && !this.#skip()) break;
     }
     return this;
+  }
+
+  async #askPeople() {
+    return (await attend(this)) || (await dispute(this)) || (this.scenario.hasOperator && mend(this));
   }
 
   isBusy() {
