@@ -10,7 +10,7 @@ export class Lookout {
   readonly #inTurn = pLimit(1);
   #next: Promise<Board> | null = null;
   #board: Board | null = null;
-  #history: { row: Row; costUsd: number; entries: Entry[] } | null = null;
+  #history: { of: string; entries: Entry[] } | null = null;
   #idle: NodeJS.Timeout | undefined;
 
   constructor(sources: Pick<Sources, 'runtime' | 'board'>) {
@@ -34,11 +34,11 @@ export class Lookout {
 
   /** A ticket's own entries and its ledger's, in order. The last ticket's are kept, since the slider asks at each move. */
   async history(row: Row) {
-    const { costUsd } = row;
-    if (this.#history?.row === row && this.#history.costUsd === costUsd) return this.#history.entries;
+    const of = JSON.stringify(row);
+    if (this.#history?.of === of) return this.#history.entries;
     const both = await Promise.all([this.entriesOf('issue', row.id), this.entriesOf('ledger', row.id)]);
     const entries = both.flat().sort((a, b) => a.seq - b.seq);
-    this.#history = { row, costUsd, entries };
+    this.#history = { of, entries };
     return entries;
   }
 

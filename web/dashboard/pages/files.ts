@@ -20,7 +20,7 @@ export function media({ dossier, fileLink }: Scene, path: string, label = path) 
   if (isPicture(path)) return html`<a href="${fileLink(path)}"><img src="${fileLink(path)}" alt="${label}"></a>`;
   const still = path.replace(/\w+$/, 'png');
   const poster = dossier.hashOf(still) && html`poster="${fileLink(still)}"`;
-  return html`<video id="video-${dossier.hashOf(path)}" src="${fileLink(path)}" ${poster} aria-label="${label}" preload="none" controls muted playsinline></video>`;
+  return html`<video id="${path}@${dossier.hashOf(path)}" src="${fileLink(path)}" ${poster} aria-label="${label}" preload="none" controls muted playsinline></video>`;
 }
 
 /** A file in the way that suits it. */

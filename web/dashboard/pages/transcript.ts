@@ -67,7 +67,7 @@ export function transcript(content: Buffer) {
   if (turns.length === 0) return empty('The agent printed nothing.');
   // The end says why a run stopped.
   const shown = turns.slice(-limits.dashboardTurnsMax).map(({ who, kind, text }) => {
-    const short = clip(text.trimEnd(), limits.dashboardTurnCharsMax);
+    const short = clip(text.trimEnd(), turns.length > 1 ? limits.dashboardTurnCharsMax : limits.dashboardTextCharsMax);
     return html`<li class="${kind}"><b>${who}</b>${kind === 'said' ? html`<p>${short}</p>` : code(short, 'wrapped')}</li>`;
   });
   const hidden = turns.length - shown.length;
