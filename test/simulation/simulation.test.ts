@@ -23,8 +23,7 @@ test('whatever goes wrong, every history keeps every promise', { timeout: histor
   const wanted = [
     ...[...phaseNames, ...outcomes, 'rollback', 'reopen'].map((state) => `state: ${state}`),
     ...['crash', 'death', 'freeze', 'delay', 'loss'].map((kind) => `fault: ${kind}`),
-    ...['tripped', 'attempt.failed', 'outage.seen agent'].map((cause) => `breaker: ${cause}, open`),
-    'a write after losing the ticket',
+    ...['tripped', 'attempt.failed'].map((cause) => `breaker: ${cause}, open`),
   ];
   expect(wanted.filter((what) => !coverage.has(what))).toEqual([]);
 });

@@ -63,6 +63,13 @@ test('a run that the daily cap cuts short goes on the next day, and is no failur
   expect(world.log.entries.filter(({ type }) => type === 'phase.failed')).toEqual([]);
 });
 
+test('the money of a run that is past its deadline goes to no other until it has been counted', async () => {
+  const tickets = [{ runUsd: 7 }, { runUsd: 0.03, phaseMs: 700, ...quirky('fix', 'hangs', 1) }];
+  const world = await worldWith({ workers: [{ slots: 2, mayLead: true }], tickets, caps: { dayUsd: 1.2 } }).play();
+  const spent = world.log.entries.filter(({ actor }) => actor === 'budget').map(({ context }) => context.dayUsd);
+  expect(Math.max(...spent)).toBe(1.2);
+});
+
 test('a stop ends the running phase, and costs only its dollars', async () => {
   const world = await worldWith({ tickets: [{ runUsd: 1, ...quirky('fix', 'times out', 1) }] }).wait();
   world.processes[0]?.worker.stop();
