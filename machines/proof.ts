@@ -7,8 +7,8 @@ export const runsNeeded = (flaky: boolean) => (flaky ? limits.flakyProofRuns : l
 export const disagree = (runs: SpecRun[]) => new Set(runs.map((run) => signatureOf(judgeRun(run)))).size > 1;
 
 /** The pace that these runs turn out to need. Runs that overlap must neither change a server nor starve each other. */
-export function paceNeeded(runs: SpecRun[], pace: Pace): Pace {
-  if (runs.some(({ wrote }) => wrote.server)) return 'afresh';
+export function paceNeeded(runs: SpecRun[], pace: Pace, resetsBackend = false): Pace {
+  if (runs.some(({ wrote }) => wrote.server || (wrote.backend && resetsBackend))) return 'afresh';
   const stalled = runs.map(judgeRun).some((judgement) => judgement.outcome === 'invalid' && judgement.stalled);
   return pace === 'together' && (stalled || runs.some(({ wrote }) => wrote.backend)) ? 'inTurn' : pace;
 }

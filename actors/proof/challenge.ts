@@ -22,7 +22,7 @@ async function tryOne(runner: Runner, request: Request, bytes: Buffer): Promise<
   const { sides } = await runSeries(runner, request, {
     spec,
     flaky: false,
-    pace: firstPace(spec, false),
+    pace: firstPace(request, spec, false),
     plan: () => [series(request.candidate, limits.proofRuns - 1), series(request.base, limits.proofRuns)],
   });
   const [candidate = [], base = []] = sides.map(runsOf);

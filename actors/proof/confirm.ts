@@ -41,7 +41,7 @@ export async function confirm(runner: Runner, request: Parameters<Prover['confir
     const { sides, pace, flaky } = await runSeries(runner, request, {
       spec,
       flaky: request.flaky,
-      pace: firstPace(spec, request.flaky),
+      pace: firstPace(request, spec, request.flaky),
       plan: (isFlaky) => [{ commit: request.base, count: runsNeeded(isFlaky), films: true, isSettled }],
     });
     const takes = sides.flat();

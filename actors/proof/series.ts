@@ -19,6 +19,9 @@ export interface Series {
 
 export const runsOf = (takes: Take[]) => takes.map(({ run }) => run);
 
+/** The reset comes with each fresh server, and only one such server runs at a time. */
+const resetsBackend = ({ app }: Stage) => app.backend?.reset !== undefined;
+
 /** Like `Promise.all`, but nothing is still running when it rejects. */
 async function all<T>(promises: Promise<T>[]) {
   await Promise.allSettled(promises);
@@ -49,16 +52,16 @@ async function runInTurn(runner: Runner, stage: Stage, spec: Spec, series: Serie
   while (goesOn()) {
     await atVenue(runner, stage, commit, async (venue) => {
       do takes.push(await venue.run(spec.code, { films: films && takes.length === 0 }));
-      while (goesOn() && paceNeeded(runsOf(takes), pace) !== 'afresh');
+      while (goesOn() && paceNeeded(runsOf(takes), pace, resetsBackend(stage)) !== 'afresh');
     });
   }
   return takes;
 }
 
 /** The pace to start with, from the spec's text. */
-export function firstPace(spec: Spec, flaky: boolean, earlier: Pace = 'together'): Pace {
+export function firstPace(stage: Stage, spec: Spec, flaky: boolean, earlier: Pace = 'together'): Pace {
   if (spec.writes) return 'afresh';
-  return earlier === 'together' && (flaky || spec.timed) ? 'inTurn' : earlier;
+  return earlier === 'together' && (flaky || spec.timed || resetsBackend(stage)) ? 'inTurn' : earlier;
 }
 
 /**
@@ -75,7 +78,7 @@ export async function runSeries(
   else for (const series of plan(flaky)) sides.push(await runInTurn(runner, stage, spec, series, pace));
 
   const runs = runsOf(sides.flat());
-  const needed = paceNeeded(runs, pace);
+  const needed = paceNeeded(runs, pace, resetsBackend(stage));
   if (pace !== 'together' || needed === pace) return { sides, pace: needed, flaky };
   const wrote = runs.some((run) => run.wrote.server || run.wrote.backend);
   // Writes explain a disagreement. Where there were none, starting again must not make it easier to be lucky.

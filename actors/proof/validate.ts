@@ -31,7 +31,7 @@ export async function validate(runner: Runner, request: Request): Promise<Valida
     const { sides, pace, flaky } = await runSeries(runner, request, {
       spec,
       flaky: request.flaky,
-      pace: firstPace(spec, request.flaky, confirmation.pace),
+      pace: firstPace(request, spec, request.flaky, confirmation.pace),
       plan: (isFlaky) => [
         { commit: candidate, count: runsNeeded(isFlaky), films: true, isSettled: (runs) => runs.some(didNotPass) },
         { commit: base, count: 1, films: false, isSettled: () => false },

@@ -98,6 +98,7 @@ test('runs that wrote or stalled are made again apart', () => {
   const wrote = (server, backend) => ({ ...fails, wrote: { server, backend } });
   const paces = [fails, stalls, wrote(false, true), wrote(true, false)].map((run) => paceNeeded([run], 'together'));
   expect(paces).toEqual(['together', 'inTurn', 'inTurn', 'afresh']);
+  expect(paceNeeded([wrote(false, true)], 'inTurn', true)).toBe('afresh');
 });
 
 test('a challenge spec regresses by any failure or new page error, but only by one in every run', () => {
