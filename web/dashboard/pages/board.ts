@@ -24,7 +24,7 @@ function lanes(running: Row[]) {
   const columns = stages.map(({ title, phases }) => {
     const rows = running.filter(({ state }) => phases.includes(placeOf(state)));
     return html`<div class="lane"><h3>${title} <span>${rows.length}</span></h3><ul>${rows.map((row) => card(row, phases))}</ul>
-${rows.length === 0 && html`<p class="note">${phases.join(' · ')}</p>`}</div>`;
+${rows.length === 0 && html`<p class="note">${phases.join(', ')}</p>`}</div>`;
   });
   return html`<div class="lanes">${columns}</div>`;
 }
