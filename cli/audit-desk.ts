@@ -3,6 +3,7 @@ import { agentRunner } from '../actors/agent/runner.ts';
 import type { Desk, ImproveSettings } from '../actors/auditor/desk.ts';
 import { openAgent } from '../adapters/agent/open.ts';
 import { findCheckout } from '../adapters/git/checkout.ts';
+import { gitForge } from '../adapters/git/forge.ts';
 import { openRepository } from '../adapters/git/open.ts';
 import type { Sandbox } from '../adapters/sandbox/sandbox.ts';
 import { openWorkshop } from '../adapters/workspace/open.ts';
@@ -20,7 +21,7 @@ function once<Value>(make: () => Promise<Value>) {
 
 /** Wires the auditor. It has a repository and a slot of its own, each opened only if a step needs it. */
 export async function withDesk<Result>(
-  { store, config, runtime }: Omit<Equipment, 'intake'>,
+  { store, config, runtime }: Omit<Equipment, 'intake' | 'team'>,
   use: (desk: Desk) => Promise<Result>,
 ) {
   const { improve } = config;
@@ -30,13 +31,31 @@ export async function withDesk<Result>(
 
   let opened: Sandbox | undefined;
   const sandbox = once(async () => (opened = await sandboxOf(store, config)));
+  const mirror = once(() => openRepository(join(folder, 'repository.git')));
   const home = once(async () => {
-    const repository = await openRepository(join(folder, 'repository.git'));
+    const repository = await mirror();
     const options = improve?.forge ?? (isElsewhere ? { kind: 'git' as const } : config.forge);
     const forge = await openForge({ ...store, root }, { ...config, forge: options }, repository);
     const base = improve?.base ?? (isElsewhere ? undefined : config.base);
     return { forge, repository, baseBranch: base ?? (await forge.defaultBranch()) };
   });
+
+  const agentSlot = once(async () => {
+    const parts = { repository: await mirror(), sandbox: await sandbox(), checkout: store.root };
+    return (await openWorkshop({ ...parts, folder: join(folder, 'agent') })).slot(0);
+  });
+  // A `command` agent is often a file of the repository, so it starts in a checkout even where it has no code to read.
+  async function agentCheckout(signal: AbortSignal) {
+    if (config.agent.kind !== 'command') return null;
+    const local = gitForge({ checkout: store.root, repository: await mirror() });
+    const base =
+      (config.base && (await local.fetch(config.base, signal))) ||
+      (await local.fetch(await local.defaultBranch(), signal));
+    if (!base) return null;
+    const slot = await agentSlot();
+    await slot.setBase(base);
+    return slot.checkout(base, { installed: false, signal });
+  }
 
   const inRepository = (path: string) => relative(root, resolve(store.root, path));
   const overrides = Object.values(config.prompts).flatMap((files) => Object.values(files ?? {}).map(inRepository));
@@ -64,6 +83,7 @@ export async function withDesk<Result>(
       tablesPath: tablesPathOf(store),
       reportsFolder: join(store.home, 'reports'),
       agent: once(async () => agentRunner(await openAgent(config.agent, await sandbox(), process.env))),
+      agentCheckout,
       home,
       improve: settings ?? null,
       render: renderReport,

@@ -8,6 +8,7 @@ import { openIntake } from './outside.ts';
 import type { Project } from './project.ts';
 import { secretsOf } from './secrets.ts';
 import { withStore } from './store.ts';
+import { openTeam } from './team.ts';
 
 /** The configuration, the log and the tracker: what every command that does work starts from. */
 export async function withEquipment<Result>(
@@ -19,6 +20,9 @@ export async function withEquipment<Result>(
   return withStore(project, async (store) => {
     const logger = openLogger(logging.level, secretsOf(project.root, config, store.nats.url), logging.forPeople);
     const runtime = new Runtime(store.log, systemClock, logger);
-    return use({ store, config, runtime, intake: await openIntake(project, config, logger) });
+    const team = openTeam(config, logger);
+    return use({ store, config, runtime, team, intake: await openIntake(project, config, logger) }).finally(
+      team.finish,
+    );
   });
 }

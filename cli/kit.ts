@@ -1,5 +1,6 @@
 import { join, resolve } from 'node:path';
 import { agentRunner } from '../actors/agent/runner.ts';
+import { breakerOpened } from '../actors/leader/notices.ts';
 import type { Kit, Premises } from '../actors/phases/kit.ts';
 import { baseBranchOf } from '../actors/phases/stage.ts';
 import { createProver } from '../actors/proof/create.ts';
@@ -14,31 +15,37 @@ import { openSandbox } from '../adapters/sandbox/open.ts';
 import { openWorkshop, type WorkshopOptions } from '../adapters/workspace/open.ts';
 import { openArtifacts } from '../events/artifacts.ts';
 import { shared } from '../machines/machines.ts';
+import { askService } from './ask-service.ts';
 import type { Config } from './config-schema.ts';
 import { type Intake, openForge } from './outside.ts';
 import type { Project } from './project.ts';
 import { secretsOf } from './secrets.ts';
 import { requireVariables, settingsOf } from './settings.ts';
 import type { Store } from './store.ts';
+import type { Team } from './team.ts';
 
 export interface Equipment {
   store: Store;
   config: Config;
   runtime: Runtime;
   intake: Intake;
+  team: Team;
 }
 
 export type OpenKit = Kit & { tidy(): Promise<void>; close(): Promise<void> };
 
 /** A wrong setting stops the start. A dead credential opens the breaker, and an outage is met again by the first ticket. */
-export async function verify(runtime: Runtime, check: () => Promise<unknown>) {
+export async function verify({ runtime, store, team }: Equipment, check: () => Promise<unknown>) {
   try {
     await check();
   } catch (error) {
     const trouble = systemTrouble(error);
     if (!trouble) throw error;
     runtime.logger.warn(trouble.reason);
-    await runtime.send('breaker', shared, trouble);
+    const { taken, context } = await runtime.send('breaker', shared, trouble);
+    // A leader tells of what happens while it leads, and there may be none yet.
+    if (taken && trouble.type === 'tripped' && !(await askService(store, 'urls')))
+      team.tell(breakerOpened(String(context.reason)), 'warn');
   }
 }
 
@@ -116,7 +123,7 @@ export async function openKit(equipment: Equipment, worker: string): Promise<Ope
   });
   try {
     const agent = agentRunner(await openAgent(config.agent, premises.sandbox, process.env));
-    await verify(runtime, () => premises.forge.verify().then(() => requireBases(premises)));
+    await verify(equipment, () => premises.forge.verify().then(() => requireBases(premises)));
     return { ...premises, agent };
   } catch (error) {
     await premises.close();

@@ -10,7 +10,6 @@ import { performersWith } from '../actors/phases/performers.ts';
 import { loop } from '../actors/runtime/loop.ts';
 import { Worker } from '../actors/worker/worker.ts';
 import { type Lock, takeLock } from '../adapters/lock.ts';
-import { slackNotifier } from '../adapters/slack/notifier.ts';
 import { openLease } from '../events/lease.ts';
 import { limits } from '../events/limits.ts';
 import { openQueue } from '../events/queue.ts';
@@ -20,6 +19,8 @@ import { isAppHold } from '../machines/gate.ts';
 import { shared } from '../machines/machines.ts';
 import { isModelPhase } from '../machines/phases.ts';
 import { type Equipment, type OpenKit, openKit } from './kit.ts';
+import { answerCheckout, requireSameCheckout } from './same-checkout.ts';
+import { startUnderstudy } from './understudy.ts';
 
 export interface Role {
   takes(id: string): boolean;
@@ -56,6 +57,10 @@ export class Service {
 
   static async open(equipment: Equipment, lock: Lock) {
     checkTimings();
+    const { store, config } = equipment;
+    if (config.tracker.kind === 'folder') await requireSameCheckout(store, 'ticket files');
+    else if (config.forge.kind === 'git') await requireSameCheckout(store, 'local branches');
+    answerCheckout(store);
     const name = workerName(equipment.store.home);
     const kit = await openKit(equipment, name);
     // A start may follow a change of configuration. If it has not helped, these are found again at no ticket's cost.
@@ -71,7 +76,8 @@ export class Service {
   async run(role: Role, { draining, stopping }: { draining: AbortSignal; stopping: AbortSignal }) {
     const { store, config, runtime } = this.#equipment;
     const { kit } = this;
-    const queue = await openQueue(store.nats.connection);
+    using understudy = startUnderstudy(store.nats.url, runtime.logger);
+    const queue = await openQueue(store.nats.connection, understudy.keptMessage);
     const worker = new Worker({
       ...{ runtime, queue, name: this.#name, slots: config.slots, caps: config.caps, takes: role.takes },
       incarnation: randomBytes(3).toString('hex'),
@@ -98,7 +104,7 @@ export class Service {
     const parts = [
       worker.run(),
       loop(runtime, { name: 'disk check', signal }, watchDisk),
-      role.lead && this.#lead({ ...role.lead, queue, takes: role.takes }, signal),
+      role.lead && this.#lead({ ...role.lead, queue, takes: role.takes }, understudy.keptLease, signal),
     ];
     await Promise.allSettled(parts.map((part) => part?.finally(() => drained.abort())));
     await Promise.all(parts);
@@ -112,32 +118,24 @@ export class Service {
 
   async #lead(
     options: Pick<Parameters<typeof runForLeader>[0], 'queue' | 'takes' | 'duties' | 'onStandby'>,
+    onLeaseKept: (holder: string) => void,
     signal: AbortSignal,
   ) {
-    const { store, config, runtime } = this.#equipment;
-    const slackUrl = config.shadow ? undefined : process.env.SLACK_WEBHOOK_URL;
-    const notify = slackUrl && slackNotifier(slackUrl);
-    let told: Promise<unknown> = Promise.resolve();
+    const { store, runtime, team } = this.#equipment;
     await runForLeader(
       {
         ...options,
         runtime,
         board: store.board,
-        lease: await openLease(store.nats.connection, this.#name),
+        lease: await openLease(store.nats.connection, this.#name, onLeaseKept),
         onEntry(entry, roster) {
           for (const notice of noticesOf(entry, roster.overview.breaker)) {
-            runtime.logger[entry.actor === 'breaker' ? 'warn' : 'info'](`${notice.headline}. ${notice.text}`);
-            if (!notify) continue;
-            told = told.then(async () => {
-              const delivery = await notify.notify(notice);
-              if (!delivery.sent) runtime.logger.warn(`Slack was not told: ${delivery.reason}`);
-            });
+            team.tell(notice, entry.actor === 'breaker' ? 'warn' : 'info');
           }
         },
       },
       signal,
     );
-    await told;
   }
 }
 

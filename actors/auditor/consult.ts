@@ -22,7 +22,8 @@ export async function consult<Result>(desk: Desk, task: Task, name: string, requ
   const agent = await agentOf(desk);
   if (agent instanceof Trouble) throw agent;
   const { context, dossier, signal, budgetUsd, meter } = task;
-  const outcome = await agent.run({
+  const checkout = request.workplace ? null : await desk.agentCheckout(signal);
+  const running = agent.run({
     phase: `audit-${name}`,
     ticketKey: auditorId,
     round: name === 'implement' ? context.improvement.refusals + 1 : 1,
@@ -32,13 +33,14 @@ export async function consult<Result>(desk: Desk, task: Task, name: string, requ
       proposalsMax: limits.auditProposalsMax,
     }),
     tools: phases.triage.tools,
-    workplace: {},
+    workplace: checkout?.launch ?? {},
     timeoutMs: limits.auditRunMs,
     ...request,
     budgetUsd,
     onCost: meter,
     signal,
   });
+  const outcome = await running.finally(() => checkout?.dispose());
   const record = { 'prompt.md': Buffer.from(outcome.prompt), 'transcript.jsonl': Buffer.from(outcome.transcript) };
   await dossier.add(`runs/${context.step}-${name}`, record);
   if ('trouble' in outcome) throw outcome.overBudget ? new OverBudget(outcome.trouble.message) : outcome.trouble;

@@ -1,6 +1,6 @@
 import type { Forge } from '../../adapters/forge/forge.ts';
 import type { Repository } from '../../adapters/git/repository.ts';
-import type { Slot } from '../../adapters/workspace/slot.ts';
+import type { Checkout, Slot } from '../../adapters/workspace/slot.ts';
 import type { ArtifactStore } from '../../events/artifacts.ts';
 import type { AuditResult } from '../../events/audit.ts';
 import type { Dossier } from '../../events/dossier.ts';
@@ -39,6 +39,8 @@ export interface Desk {
   reportsFolder: string;
   /** Throws `UsageError` where there is no model to be had. */
   agent(): Promise<AgentRunner>;
+  /** Where the agent starts in a step that has no checkout of its own. Null for an empty folder. */
+  agentCheckout(signal: AbortSignal): Promise<Checkout | null>;
   home(): Promise<Home>;
   improve: ImproveSettings | null;
   render(report: Report): { html: string; md: string };

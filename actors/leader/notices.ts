@@ -16,11 +16,14 @@ const holdHeadlines: Record<string, string> = {
   disk: 'The disk is nearly full',
 };
 
+export const breakerOpened = (reason: string): TeamNotice => ({
+  headline: 'The breaker has opened',
+  text: `${reason}\nNothing starts until someone runs: issue-fixer breaker reset`,
+  links: [],
+});
+
 function ofBreaker(before: BreakerContext, now: BreakerContext): TeamNotice[] {
-  if (now.reason !== null && before.reason === null) {
-    const text = `${now.reason}\nNothing starts until someone runs: issue-fixer breaker reset`;
-    return [{ headline: 'The breaker has opened', text, links: [] }];
-  }
+  if (now.reason !== null && before.reason === null) return [breakerOpened(now.reason)];
   return Object.entries(now.holds).flatMap(([key, hold]) => {
     const headline = isAppHold(key) ? 'An environment is parked' : holdHeadlines[key];
     return headline && hold && !(key in before.holds) ? [{ headline, text: hold.reason, links: [] }] : [];

@@ -16,6 +16,7 @@ import { exit } from '../exit.ts';
 import { type Equipment, verify } from '../kit.ts';
 import { Progress } from '../progress.ts';
 import { type GlobalOptions, openProject } from '../project.ts';
+import { requireSameCheckout } from '../same-checkout.ts';
 import { Service, takeWorkerLock } from '../service.ts';
 import { Shutdown } from '../shutdown.ts';
 import { print, printable } from '../terminal.ts';
@@ -99,7 +100,9 @@ export async function fix(names: string[], options: GlobalOptions) {
     const { store, runtime, intake } = equipment;
     const tickets = await ticketsNamed(equipment, names);
     if ([...tickets.values()].some(({ source }) => source === 'jira'))
-      await verify(runtime, () => intake.tracker.verify());
+      await verify(equipment, () => intake.tracker.verify());
+    if (process.env.NATS_URL && [...tickets.values()].some(({ source }) => source === 'file'))
+      await requireSameCheckout(store, 'ticket files');
     if ((await Promise.all([...tickets].map((ticket) => needsWork(equipment, ticket)))).includes(true)) {
       await work(
         equipment,

@@ -100,7 +100,7 @@ export async function serve(options: GlobalOptions & { untilIdle?: boolean }) {
   return withEquipment(project, { level: 'info' }, (equipment) =>
     withService(equipment, async (service, shutdown) => {
       const { store, runtime, intake } = equipment;
-      await verify(runtime, () => intake.tracker.verify());
+      await verify(equipment, () => intake.tracker.verify());
       const bridge = new Bridge({ runtime, ...intake });
       const { lead, hasLooked } = leadership(equipment, service, bridge);
       const webhook = await serveWebhook(equipment, bridge);

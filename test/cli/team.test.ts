@@ -114,8 +114,8 @@ test('CI that fails twice gets a round, and one that cannot be proven leaves the
 test('a question is one comment and the reply resumes the ticket, even after it has moved', async () => {
   const team = await makeTeam({
     script: {
-      triage: ({ nth }) =>
-        nth === 1 ? { result: { verdict: 'NEEDS_INFO', question: 'Which button?' } } : notABug.triage,
+      triage: ({ ticket }) =>
+        ticket === 'WEB-1' ? { result: { verdict: 'NEEDS_INFO', question: 'Which button?' } } : notABug.triage,
     },
   });
   const bug = await team.fileBug();
@@ -147,7 +147,7 @@ test('a ticket that is closed or taken in mid-run stops, and one that is edited 
   await team.qa.assign(taken.key);
   await team.qa.edit(edited.key, { description: 'It is the Reset button.' });
 
-  await eventually(() => [closed, taken, edited].every(({ labels }) => labels.length === 2));
+  await eventually(() => [closed, taken, edited].every(({ comments }) => comments.length === 1));
   expect((await team.json('status')).tickets).toMatchObject([
     { outcome: 'cancelled', reason: 'The ticket was closed.' },
     { outcome: 'cancelled', reason: 'A person took the ticket.' },

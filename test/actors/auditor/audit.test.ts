@@ -32,6 +32,14 @@ test('a section whose text is rejected twice stays a placeholder, and blocks pub
   });
 });
 
+test('a `command` agent that is a file of the repository writes the audit too', async () => {
+  const files = { 'tools/agent.mjs': readFileSync(new URL('../../support/relay-agent.mjs', import.meta.url)) };
+  const project = await makeProject({ files, script: auditScript() });
+  const { command, ...agent } = project.agent.config;
+  project.configure({ agent: { ...agent, command: command.with(1, 'tools/agent.mjs') } });
+  expect(await project.json('audit')).toMatchObject({ published: true });
+});
+
 test('with no model, the figures and charts still come out', async () => {
   const project = await makeProject({ config: { agent: { kind: 'claude' } } });
   await addHistory(project, many(4, { pr: { state: 'merged' } }));
