@@ -76,6 +76,10 @@ export const limits = {
   queuePollMs: 500, // Redeliveries are not announced, so an idle worker looks this often.
   stopGraceMs: 20 * second, // On SIGTERM. Within the 90 s that systemd waits by default.
 
+  busyLoopMs: 5 * minute, // A thread keeps a busy process's leases for this long. One that is busy for longer has hung.
+  rollCallMs: 100, // Once one running process has answered, the others have this long.
+  artifactBytesMax: 256 * mebibyte, // Above the largest attachment or transcript. Each is read into memory whole.
+
   natsRequestMs: 3 * second, // A reply lost in a restart is asked for again well within a lease.
   natsRetryMs: 100,
   natsPatienceMs: minute, // After this the step gives up, and its ticket is redelivered.
@@ -181,6 +185,7 @@ export const limits = {
   agentRefusedKeyRetriesMax: 2, // A key that is refused this often is dead, and the breaker should know soon.
   agentDenialsMax: 3, // The same tool call, denied again and again, only burns money.
   agentPrintedBytesMax: 128 * mebibyte, // Each picture that a model reads is echoed, twice.
+  agentPrintedLinesMax: 1_000_000, // A line costs time and memory however short it is. A long run prints 100,000.
   agentErrorCharsMax: 2000, // The end of what a failed agent printed, as quoted in its error.
   agentFilesMax: 100, // A phase writes a result and a few specs.
   agentFileBytesMax: 16 * mebibyte, // All of them together.
@@ -192,6 +197,7 @@ export const limits = {
   ownerSilenceMs: 15 * minute, // Past its step's deadline or its last event, an owner is taken for dead.
   requeueMs: 20 * second, // How soon the leader notices that a queued ticket's message is gone.
   abandonMs: 10 * minute, // A step that was told to end is waited for this long. Some git commands cannot be ended.
+  boardKeptMs: 10 * second, // A saved board that has been read stays in memory for this long.
   boardRowsPerUnsaved: 20, // Saving costs by the ticket and catching up by the event: this is about where they meet.
 
   holdMinMs: minute, // A reset time in the past must not turn a wait into a busy loop.

@@ -96,7 +96,9 @@ export class Board {
     const row = entry.actor === 'ledger' && !whyUnreadable(entry) && this.rows.get(entry.id);
     if (row) {
       const { used, total } = entry.context as LedgerContext;
-      Object.assign(row, {
+      // Boards restored from one file share their rows, so a row is replaced and never changed.
+      this.rows.set(entry.id, {
+        ...row,
         attempts: used.attempts.length,
         agentRuns: total.runs,
         costUsd: Number(total.usd.toFixed(6)),

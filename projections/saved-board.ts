@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
-import { readFile, rename, rm, writeFile } from 'node:fs/promises';
+import { readFile, rename, rm, stat, writeFile } from 'node:fs/promises';
 import { crc32 } from 'node:zlib';
+import { LRUCache } from 'lru-cache';
 import { limits } from '../events/limits.ts';
 import type { EventLog } from '../events/log.ts';
 import { Board, type Overview, type Row } from './board.ts';
@@ -28,12 +29,24 @@ const originOf = async (log: EventLog, { seq }: Overview) =>
   JSON.stringify([layout, log.identity, await log.entry(seq)]);
 
 /** The file is a checksum, the head, and each row's phases, a line each. */
-async function restore(path: string, log: EventLog) {
+async function parse(path: string) {
   const content = await readFile(path).catch(() => Buffer.alloc(0));
   const [checksum, first, ...phases] = linesOf(content);
   if (!checksum || !first || String(checksum) !== String(crc32(content.subarray(checksum.length + 1)))) return null;
-  const head: Head = JSON.parse(String(first));
-  return head.origin === (await originOf(log, head.overview)) ? new Board(head.overview, head.rows, phases) : null;
+  return { ...(JSON.parse(String(first)) as Head), phases };
+}
+
+// A start asks for the board several times over.
+const parsed = new LRUCache<string, ReturnType<typeof parse>>({ max: 1, ttl: limits.boardKeptMs, ttlAutopurge: true });
+
+async function restore(path: string, log: EventLog) {
+  const file = await stat(path).catch(() => null);
+  if (!file) return null;
+  const version = `${path} ${file.ino} ${file.mtimeMs}`;
+  if (!parsed.has(version)) parsed.set(version, parse(path));
+  const saved = await parsed.get(version);
+  if (!saved || saved.origin !== (await originOf(log, saved.overview))) return null;
+  return new Board(structuredClone(saved.overview), saved.rows, saved.phases);
 }
 
 async function save(path: string, log: EventLog, board: Board) {

@@ -61,5 +61,18 @@ test.each([
   expect(readFileSync(path, 'utf8')).toBe(whole);
 });
 
+test('boards restored from one file do not change each other', async () => {
+  const log = logOf(
+    entries.slice(
+      0,
+      entries.findIndex(({ actor, type }) => actor === 'ledger' && type === 'metered'),
+    ),
+  );
+  await currentBoard(log, path);
+  const ahead = await currentBoard(log, path);
+  for (const entry of entries) ahead.apply(entry);
+  await expectRightBoard(log);
+});
+
 test('a board that cannot be saved is still right', () =>
   expectRightBoard(logOf(entries), join(folder, 'no', 'board')));
