@@ -13,7 +13,11 @@ export interface Lease {
 const key = 'leader';
 
 /** `holder` names a state folder. Its lock admits one process, so a lease in that name is ours, or a dead one's. */
-export async function openLease(connection: NatsConnection, holder: string): Promise<Lease> {
+export async function openLease(
+  connection: NatsConnection,
+  holder: string,
+  onKept?: (holder: string) => void,
+): Promise<Lease> {
   const bucket = await persist(connection, () =>
     new Kvm(connection).create('issue-fixer-leases', { ttl: limits.leaseMs, allow_direct: false }),
   );
@@ -23,6 +27,7 @@ export async function openLease(connection: NatsConnection, holder: string): Pro
     if (entry && entry.length > 0 && entry.string() !== holder) return false;
     try {
       await bucket.put(key, value, { previousSeq: entry?.revision ?? 0 });
+      if (value) onKept?.(holder);
       return true;
     } catch (error) {
       if (isRefusal(error)) return false;

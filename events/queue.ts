@@ -31,16 +31,19 @@ export interface WorkQueue {
 const stream = 'ISSUE_FIXER_WORK';
 const consumerOf = (lane: number) => `lane-${lane}`;
 
+export const keepAlive = (connection: NatsConnection, reply: string) => connection.publish(reply, '+WPI');
+
 /** The reply subject ends in `<stream sequence>.<consumer sequence>.<time>.<pending>`. */
-const deliveryOf = (message: Msg): Delivery => ({
+const deliveryOf = (message: Msg, working: () => void): Delivery => ({
   ticket: message.string(),
   lease: Number(message.reply?.split('.').at(-4)),
-  working: () => message.respond('+WPI'),
+  working,
   ack: () => message.respond('+ACK'),
   nak: () => message.respond('-NAK'),
 });
 
-export async function openQueue(connection: NatsConnection): Promise<WorkQueue> {
+/** `onKept` hears the reply subject of a message whenever it is taken or kept alive. */
+export async function openQueue(connection: NatsConnection, onKept?: (reply: string) => void): Promise<WorkQueue> {
   const client = jetstream(connection, { timeout: limits.natsRequestMs });
   const manager = await jetstreamManager(connection, { checkAPI: false, timeout: limits.natsRequestMs });
   await persist(connection, () =>
@@ -73,7 +76,13 @@ export async function openQueue(connection: NatsConnection): Promise<WorkQueue> 
     async take(from) {
       for (const lane of from) {
         const message = await persist(connection, () => pull(lane));
-        if (message.data.length > 0) return deliveryOf(message);
+        const { data, reply = '' } = message;
+        if (data.length === 0) continue;
+        onKept?.(reply);
+        return deliveryOf(message, () => {
+          keepAlive(connection, reply);
+          onKept?.(reply);
+        });
       }
       return null;
     },
