@@ -1,4 +1,5 @@
 import type { Logger } from 'pino';
+import { fence, passFence } from '../../adapters/fence.ts';
 import type { ArtifactStore } from '../../events/artifacts.ts';
 import { Dossier } from '../../events/dossier.ts';
 import { type Caps, limits } from '../../events/limits.ts';
@@ -162,9 +163,15 @@ export class Driver {
     // Asked to stop since the last check, the step has not begun and nothing is lost by ending it.
     if (this.#claim.draining.aborted) this.stop();
 
+    fence(signal, async () => {
+      // An answer that was slow to reach us may be from before a freeze.
+      for (let askedAt = -Infinity; !signal.aborted && runtime.clock.now() - askedAt > limits.leaseMs / 2; ) {
+        askedAt = runtime.clock.now();
+        await this.checkStillWanted();
+      }
+    });
     const write: Job['write'] = async (act) => {
-      await this.checkStillWanted();
-      signal.throwIfAborted();
+      await passFence(signal);
       return act();
     };
     let dossier: Dossier | undefined;

@@ -1,4 +1,5 @@
 import { Trouble } from '../errors.ts';
+import { passFence } from '../fence.ts';
 import { committerName, type Description, type Remote, type Repository } from '../git/repository.ts';
 import { carriesMarker, type Proposal } from './forge.ts';
 
@@ -24,6 +25,7 @@ export function remoteBranches(repository: Repository, withRemote: WithRemote) {
   const list = (signal: AbortSignal) => withRemote((remote) => repository.listBranches(remote, signal), signal);
 
   async function push(update: Parameters<Repository['push']>[1], signal: AbortSignal) {
+    await passFence(signal);
     try {
       await withRemote((remote) => repository.push(remote, update, signal), signal, 'push');
     } catch (error) {

@@ -4,6 +4,7 @@ import { request } from '@octokit/request';
 import pLimit from 'p-limit';
 import { limits } from '../../events/limits.ts';
 import type { Trouble } from '../errors.ts';
+import { passFence } from '../fence.ts';
 import type { Identity, Timing } from './identity.ts';
 import type { Settings } from './settings.ts';
 import { apiTrouble, type Failure, type GraphError, outage, trouble } from './trouble.ts';
@@ -66,9 +67,10 @@ export function apiClient(settings: Settings, identity: Identity, timing: Timing
 
   const inTurn = pLimit(1);
   let lastWriteAt = Number.NEGATIVE_INFINITY;
-  const spaced = <T>(write: () => Promise<T>) =>
+  const spaced = <T>(signal: AbortSignal, write: () => Promise<T>) =>
     inTurn(async () => {
       await sleep(Math.max(0, lastWriteAt + timing.pauseMs - performance.now()));
+      await passFence(signal);
       return write().finally(() => {
         lastWriteAt = performance.now();
       });
@@ -78,7 +80,7 @@ export function apiClient(settings: Settings, identity: Identity, timing: Timing
   async function mutate<T>(name: string, input: Variables, signal: AbortSignal, fields = 'clientMutationId') {
     const type = `${name.charAt(0).toUpperCase()}${name.slice(1)}Input`;
     const text = `mutation($input: ${type}!) { ${name}(input: $input) { ${fields} } }`;
-    return (await spaced(() => query<Record<string, T>>(text, { input }, signal)))[name] as T;
+    return (await spaced(signal, () => query<Record<string, T>>(text, { input }, signal)))[name] as T;
   }
 
   const inRepository = (method: string, path: string, parameters: Variables, signal: AbortSignal) =>
@@ -97,7 +99,7 @@ export function apiClient(settings: Settings, identity: Identity, timing: Timing
       if (typeof data !== 'object') throw trouble(outage, 'GitHub answered with something other than data.');
       return data as T;
     },
-    post: (path: string, signal: AbortSignal) => spaced(() => inRepository('POST', path, {}, signal)),
+    post: (path: string, signal: AbortSignal) => spaced(signal, () => inRepository('POST', path, {}, signal)),
   };
 }
 

@@ -14,6 +14,7 @@ import { Myself } from 'jira.js/version3/myself';
 import { WorkflowStatuses } from 'jira.js/version3/workflowStatuses';
 import { limits } from '../../events/limits.ts';
 import { messageOf, Trouble } from '../errors.ts';
+import { passFence } from '../fence.ts';
 import { deadToken, holdOf, outage, Refusal, refusalIn, refusedWith } from './failures.ts';
 import { baseUrl, credentialsFrom, type Environment, type JiraOptions } from './options.ts';
 import { type User, userId } from './shapes.ts';
@@ -31,6 +32,7 @@ export function connect(options: JiraOptions, env: Environment) {
 
   async function send<T>(request: RequestConfig, signal?: AbortSignal) {
     if (hold && Date.now() < hold.until) throw hold.refusal;
+    if (request.method !== 'GET') await passFence(signal);
     // Apart from search and rich text, Data Center's version 2 is Cloud's version 3.
     const path = isCloud ? request.url : request.url?.replace('/rest/api/3/', '/rest/api/2/');
     const what = `${request.method} ${path}`;
