@@ -37,6 +37,11 @@ export async function openArtifacts(connection: NatsConnection): Promise<Artifac
 
   return {
     async put(ticket, content, expires) {
+      if (content.length > limits.artifactBytesMax) {
+        throw new Error(
+          `An artifact of ${content.length} bytes cannot be stored: the limit is ${limits.artifactBytesMax}.`,
+        );
+      }
       const hash = hashOf(content);
       const bucket = expires ? expiring : kept;
       await persist(connection, () => bucket.putBlob({ name: nameOf(ticket, hash) }, content));

@@ -9,7 +9,7 @@ export async function follow(agent: Confined, reader: Reader, { timeoutMs, onCos
   const printed = { stdout: [] as string[], stderr: [] as string[] };
   let stoppedFor: 'time' | 'output' | 'grace' | 'failure' | undefined;
   let grace: NodeJS.Timeout | undefined;
-  let bytes = 0;
+  let [bytes, lineCount] = [0, 0];
 
   const stop = (reason: typeof stoppedFor) => {
     if (!stoppedFor) void agent.stop();
@@ -31,10 +31,11 @@ export async function follow(agent: Confined, reader: Reader, { timeoutMs, onCos
 
   async function readLines(input: Confined['stdout'], take: (line: string) => void) {
     const lines = createInterface({ input, crlfDelay: Number.POSITIVE_INFINITY }).on('line', take);
+    lines.on('line', () => lineCount++);
     // Counted in chunks, since a line may never end.
     input.on('data', (chunk: Buffer) => {
       bytes += chunk.length;
-      if (bytes <= limits.agentPrintedBytesMax) return;
+      if (bytes <= limits.agentPrintedBytesMax && lineCount <= limits.agentPrintedLinesMax) return;
       stop('output');
       input.destroy();
     });

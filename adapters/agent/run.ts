@@ -48,7 +48,10 @@ async function stage(job: Job, own: Launch, scratch: string, sandbox: Sandbox) {
 
 function failureOf(reader: Reader, { exitCode, stoppedFor, stdout, stderr }: Ending, job: Job) {
   if (reader.failure) return reader.failure;
-  if (stoppedFor === 'output') return retryable(`The agent printed more than ${limits.agentPrintedBytesMax} bytes.`);
+  if (stoppedFor === 'output')
+    return retryable(
+      `The agent printed more than ${limits.agentPrintedBytesMax} bytes or ${limits.agentPrintedLinesMax} lines.`,
+    );
   if (reader.complete && reader.finished) return null;
 
   const timedOut = stoppedFor === 'time';

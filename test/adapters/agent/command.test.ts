@@ -99,7 +99,7 @@ test('an agent that runs out of time is ended', async () => {
 
 test.each(['yes', 'cat /dev/zero', 'yes >&2'])('an agent that runs `%s` is ended', async (script) => {
   const { trouble } = await withLimits({ agentPrintedBytesMax: 100_000 }, () => run(shell(script), env));
-  expect(trouble.message).toBe('The agent printed more than 100000 bytes.');
+  expect(trouble.message).toBe('The agent printed more than 100000 bytes or 1000000 lines.');
 });
 
 test('a reported cost counts, also when the run fails', async () => {
