@@ -10,7 +10,6 @@ const findings = [
   { spec: null },
   { candidate: 'changed' },
   { regressions: ['menu.spec.ts'] },
-  { history: true, pictures: true, recordings: true },
 ];
 
 /** Gives a phase's answer, or what a person does. `pick(n)` is the history's next choice, and 0 is always the usual one. */
@@ -25,6 +24,8 @@ function move(history: TicketHistory, pick: (options: number) => number) {
   if (!owesWork(state)) return false;
   // The ledger counts attempts, and rollback reports its count.
   if (state === 'rollback') return history.says(context.attempt >= 3 ? 'SPENT' : undefined);
+
+  if (state === 'collect' && pick(2)) return history.says(undefined, { history: true, recordings: true });
 
   const verdicts = isPhase(state) ? phases[state].verdicts : [];
   const complete = (...answer: Parameters<TicketHistory['ending']>) =>
