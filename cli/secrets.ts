@@ -34,7 +34,7 @@ export function secretsOf(root: string, config?: Config, natsUrl?: string): Reco
     ...(config?.apps.flatMap(({ signIn }) => signIn?.env ?? []) ?? []).filter(isSecretName),
     ...(config?.agent.kind === 'command' ? (config.agent.env ?? []) : []).filter(isSecretName),
   ];
-  const nats = URL.parse(natsUrl ?? '');
+  const nats = URL.parse(natsUrl?.split(',')[0] ?? '');
   const pairs = [
     ...names.map((name) => [name, process.env[name]]),
     ['NATS_URL', nats?.password || nats?.username],

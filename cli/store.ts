@@ -1,5 +1,6 @@
 import { join } from 'node:path';
 import { connectLocal, connectRemote, type Nats } from '../adapters/nats-server/connect.ts';
+import { requireFitServer } from '../adapters/nats-server/fitness.ts';
 import { openLog } from '../events/jetstream-log.ts';
 import type { EventLog } from '../events/log.ts';
 import type { Board } from '../projections/board.ts';
@@ -17,6 +18,7 @@ export async function withStore<Result>(project: Project, use: (store: Store) =>
   const { NATS_URL } = process.env;
   const nats = await (NATS_URL ? connectRemote(NATS_URL, process.env) : connectLocal(join(project.home, 'nats')));
   try {
+    if (NATS_URL) await requireFitServer(nats.connection);
     const log = await openLog(nats.connection);
     return await use({ ...project, nats, log, board: () => currentBoard(log, join(project.home, 'board.jsonl')) });
   } finally {

@@ -2,6 +2,7 @@ import { randomBytes } from 'node:crypto';
 import { existsSync, mkdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { checkServerIdentity, type PeerCertificate } from 'node:tls';
 import { type ConnectionOptions, connect, credsAuthenticator, type NatsConnection } from '@nats-io/transport-node';
 import { limits } from '../../events/limits.ts';
 import { messageOf, UsageError } from '../errors.ts';
@@ -20,6 +21,8 @@ const patient: ConnectionOptions = {
   maxReconnectAttempts: -1,
   reconnectTimeWait: limits.natsRetryMs,
   pingInterval: limits.leaseMs,
+  // Otherwise a credential that is refused twice while it is being replaced would close the connection for good.
+  ignoreAuthErrorAbort: true,
   noAsyncTraces: true,
 };
 
@@ -27,6 +30,12 @@ async function hangUp(connection: NatsConnection) {
   await Promise.race([connection.flush().catch(() => {}), sleep(limits.natsRequestMs, null, { ref: false })]);
   await connection.close();
 }
+
+/** The client would check the certificate of a server that is given by its address against the name `localhost`. */
+const isOneOf = (urls: URL[]) => (_: string, certificate: PeerCertificate) => {
+  const errors = urls.map(({ hostname }) => checkServerIdentity(hostname.replace(/[[\]]/g, ''), certificate));
+  return errors.includes(undefined) ? undefined : errors[0];
+};
 
 /** Connects to the server in `NATS_URL`. The other variables are those of the `nats` command. */
 export async function connectRemote(url: string, env: NodeJS.ProcessEnv): Promise<Nats> {
@@ -38,18 +47,21 @@ export async function connectRemote(url: string, env: NodeJS.ProcessEnv): Promis
       (part) => decodeURIComponent(part ?? '') || undefined,
     );
     const files = { caFile: env.NATS_CA, certFile: env.NATS_CERT, keyFile: env.NATS_KEY };
+    const tls = { ...files, checkServerIdentity: isOneOf(urls) };
+    const creds = env.NATS_CREDS;
     const connection = await connect({
       ...patient,
       servers: urls.map(({ host }) => host),
       ...(pass ? { user, pass } : { token: user }),
-      ...(env.NATS_CREDS && { authenticator: credsAuthenticator(readFileSync(env.NATS_CREDS)) }),
-      ...((env.NATS_CA || env.NATS_CERT || urls[0]?.protocol === 'tls:') && { tls: files }),
+      // Read at each reconnection, so that a renewed file takes effect.
+      ...(creds && { authenticator: credsAuthenticator(() => readFileSync(creds)) }),
+      ...((env.NATS_CA || env.NATS_CERT || urls[0]?.protocol === 'tls:') && { tls }),
     });
     return { connection, url, close: () => hangUp(connection) };
   } catch (error) {
     if (!hosts) throw new UsageError('NATS_URL is not a URL. It looks like nats://user:password@host:4222.');
     throw new UsageError(
-      `Cannot connect to NATS at ${hosts}: ${messageOf(error)}. Check NATS_URL, or unset it to use a local server.`,
+      `Cannot connect to NATS at ${hosts}: ${messageOf(error)}. Check NATS_URL, NATS_CA and NATS_CREDS, or unset NATS_URL to use a local server.`,
     );
   }
 }
