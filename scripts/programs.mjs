@@ -11,11 +11,13 @@ const needs = {
   ...(process.platform === 'linux' && { bubblewrap: ['bwrap'] }),
 };
 
-/** Tests also open a real window, and click in it. */
+/** Tests also open a real window and click in it, join hosts in a network, and make certificates. */
 const testNeeds = {
   chromium: needs.chromium.filter((name) => !name.includes('headless')),
   xvfb: ['Xvfb'],
   xdotool: ['xdotool'],
+  iproute2: ['ip'],
+  openssl: ['openssl'],
 };
 
 const aptHas = (name) => /Candidate: \d/.test(output('apt-cache', 'policy', name));

@@ -51,9 +51,10 @@ export async function makeProject({ files = {}, config = {}, script, env = {} }:
   const children = [];
 
   /** Starts a command, with none of this machine's variables but those that find programs and certificates. */
-  function start(args: string[], options: { env?: object; cwd?: string; stdin?: string } = {}) {
+  function start(args: string[], options: { env?: object; cwd?: string; stdin?: string; through?: string[] } = {}) {
     const { PATH, NODE_EXTRA_CA_CERTS } = process.env;
-    const child = spawn(process.execPath, [packagePath('dist/cli/main.js'), ...args], {
+    const [program, ...words] = [...(options.through ?? []), process.execPath, packagePath('dist/cli/main.js')];
+    const child = spawn(program, [...words, ...args], {
       cwd: options.cwd ?? repository.folder,
       env: {
         PATH,

@@ -1,0 +1,106 @@
+import { once } from 'node:events';
+import { cpSync } from 'node:fs';
+import { createServer } from 'node:net';
+import { jetstreamManager } from '@nats-io/jetstream';
+import { connect } from '@nats-io/transport-node';
+import { expect, onTestFinished, test } from 'vitest';
+import { eventually, makeProject } from '../support/project.ts';
+import { notABug } from '../support/scripted-agent.ts';
+import { makeCertificate, makeOperator } from './credentials.ts';
+import { startNats } from './nats.ts';
+
+const refusal = (pattern: RegExp) => ({ code: 2, stdout: '', stderr: expect.stringMatching(pattern) });
+
+test('TLS with a client certificate and a credentials file, which is replaced while the service runs', async () => {
+  const env = {};
+  const project = await makeProject({ script: notABug, env });
+  const [server, client, stranger] = ['server', 'client', 'stranger'].map((name) =>
+    makeCertificate(project.beside(''), name),
+  );
+  const [operator, creds] = [makeOperator(), project.beside('user.creds')];
+  const user = operator.addUser(creds);
+  const tls = { cert_file: server.cert, key_file: server.key, ca_file: client.cert, verify: true, timeout: 30 };
+  const nats = await startNats({ tls, ...operator.settings() });
+  const files = { NATS_CA: server.cert, NATS_CERT: client.cert, NATS_KEY: client.key, NATS_CREDS: creds };
+  Object.assign(env, { NATS_URL: `tls://127.0.0.1:${nats.port}`, ...files });
+  const statusWith = (changes: object) => project.start(['status'], { env: changes }).done;
+
+  expect(await statusWith({ NATS_CA: stranger.cert })).toEqual(refusal(/Cannot connect.*certificate/));
+  expect(await statusWith({ NATS_URL: `tls://localhost:${nats.port}` })).toEqual(refusal(/does not match/));
+  expect(await statusWith({ NATS_CERT: '', NATS_KEY: '' })).toEqual(refusal(/Cannot connect/));
+  expect(await statusWith({ NATS_CREDS: '' })).toEqual(refusal(/Authorization.*NATS_CREDS/));
+  expect(await statusWith({ NATS_CREDS: project.beside('none.creds') })).toEqual(refusal(/none\.creds/));
+
+  const service = await project.serve();
+  await eventually(() => service.stderr.includes('"phase":"announce"'));
+  await nats.kill();
+  await nats.start(operator.settings(user.id));
+  await eventually(() => nats.output.split('authentication error').length > 3);
+  operator.addUser(creds);
+  project.write({ 'tickets/later.md': '# Add is wrong\n' });
+
+  await eventually(async () => (await project.ticket('later'))?.outcome === 'declined');
+  expect(JSON.stringify([service.stderr, project.agent.runs, await project.events()])).not.toContain(user.seed);
+});
+
+test('a server that offers no TLS is refused when TLS is asked for, and so is one without JetStream', async () => {
+  const [project, { port }] = [await makeProject(), await startNats({ jetstream: false })];
+  const statusAt = (NATS_URL: string) => project.start(['status'], { env: { NATS_URL } }).done;
+
+  expect(await statusAt(`tls://127.0.0.1:${port}`)).toEqual(refusal(/Cannot connect.*tls/));
+  expect(await statusAt(`nats://127.0.0.1:${port}`)).toEqual(refusal(/has no JetStream/));
+});
+
+async function freePort() {
+  const server = createServer();
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+  const { port } = server.address();
+  await once(server.close(), 'close');
+  return port;
+}
+
+test('on a cluster every stream gets one replica, and a log that was given more is refused', async ({ skip }) => {
+  const routes = [await freePort(), await freePort(), await freePort()].map((port) => `127.0.0.1:${port}`);
+  const cluster = { name: 'drill', routes: routes.map((route) => `nats://${route}`) };
+  const nodes = await Promise.all(
+    routes.map((listen, n) => startNats({ server_name: `n${n}`, cluster: { ...cluster, listen } })),
+  );
+  const urls = nodes.map(({ port }) => `nats://127.0.0.1:${port}`);
+  const project = await makeProject({ script: notABug, env: { NATS_URL: urls.join() } });
+  const connection = await connect({ servers: urls });
+  onTestFinished(() => connection.close());
+
+  expect((await project.fix()).ticket).toMatchObject({ outcome: 'declined' });
+  const { streams } = await jetstreamManager(connection);
+  expect((await streams.list().next()).map(({ config }) => config.num_replicas)).toEqual([1, 1, 1, 1, 1]);
+
+  skip(!/^2\.(9|10|11)\./.test(connection.info.version), 'This nats-server is safe with replicas.');
+  await streams.update('ISSUE_FIXER_EVENTS', { num_replicas: 3 });
+  expect(await project.run('worker')).toEqual(
+    refusal(/ISSUE_FIXER_EVENTS has 3 replicas.*compare-and-set.*--replicas 1/),
+  );
+});
+
+test('ticket files are shared by workers in one checkout, and a worker in another clone is refused', async () => {
+  let release: () => void;
+  const both = new Promise<void>((resolve) => {
+    release = resolve;
+  });
+  const project = await makeProject({
+    files: { 'tickets/other.md': '# Add is wrong\n' },
+    config: { slots: 1 },
+    script: { triage: () => both.then(() => notABug.triage) },
+  });
+  const service = await project.serve();
+  const env = { NATS_URL: (await project.json('status')).urls.nats, ISSUE_FIXER_HOME: project.beside('second') };
+  cpSync(project.folder, project.beside('clone'), { recursive: true });
+
+  const elsewhere = await project.start(['worker'], { env, cwd: project.beside('clone') }).done;
+  expect(elsewhere).toEqual(refusal(/works in .*checkout on .*ticket files cannot be shared/));
+
+  const worker = project.start(['worker'], { env });
+  await eventually(() => project.agent.runs.length === 2);
+  release();
+  await eventually(() => [service, worker].every(({ stderr }) => stderr.includes('"phase":"announce"')));
+  await eventually(async () => (await project.json('status')).tickets.every(({ outcome }) => outcome === 'declined'));
+});
