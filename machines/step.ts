@@ -1,4 +1,11 @@
-import { type AnyStateMachine, type ContextFrom, type EventFromLogic, initialTransition, transition } from 'xstate';
+import {
+  type AnyActorScope,
+  type AnyStateMachine,
+  type ContextFrom,
+  createActor,
+  type EventFromLogic,
+  initialTransition,
+} from 'xstate';
 
 /** All that there is to know of an actor. */
 export interface State<Context> {
@@ -13,6 +20,20 @@ export function initialState<Machine extends AnyStateMachine>(machine: Machine):
   return { state: value, context };
 }
 
+const scopes = new WeakMap<AnyStateMachine, AnyActorScope>();
+
+/** A scope that performs nothing. XState's own `transition()` makes one for every event, which doubles its cost. */
+function inertScopeOf(machine: AnyStateMachine) {
+  const known = scopes.get(machine);
+  if (known) return known;
+  const self = createActor(machine);
+  const nothing = () => {};
+  const effects = { defer: nothing, logger: nothing, emit: nothing, stopChild: nothing, actionExecutor: nothing };
+  const scope = { self, system: self.system, id: '', sessionId: '', ...effects };
+  scopes.set(machine, scope);
+  return scope;
+}
+
 /** The state that an event leads to, or null if the machine does not take it. */
 export function step<Machine extends AnyStateMachine>(
   machine: Machine,
@@ -20,6 +41,6 @@ export function step<Machine extends AnyStateMachine>(
   event: EventFromLogic<Machine>,
 ): StateOf<Machine> | null {
   const before = machine.resolveState({ value: state, context });
-  const [after] = transition<AnyStateMachine>(machine, before, event);
+  const after = machine.transition(before, event, inertScopeOf(machine));
   return after === before ? null : { state: after.value, context: after.context };
 }

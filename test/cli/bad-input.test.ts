@@ -1,7 +1,6 @@
-import { mkdirSync, symlinkSync } from 'node:fs';
+import { mkdirSync, readdirSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import which from 'which';
 import { makeProject } from '../support/project.ts';
 import { notABug } from '../support/scripted-agent.ts';
 
@@ -70,17 +69,18 @@ test('wrong input gives exit 2 and a sentence with its cause and remedy, before 
 
 test('a missing program, or a folder that is no repository, is named with its remedy', async () => {
   const project = await makeProject();
-  const withOnly = (...programs: string[]) => {
-    const bin = project.beside(`bin-${programs.length}`);
+  const without = (program: string) => {
+    const bin = project.beside(`no-${program}`);
     mkdirSync(bin);
-    for (const name of programs) symlinkSync(which.sync(name), join(bin, name));
+    for (const name of readdirSync('/usr/bin'))
+      if (!name.includes(program)) symlinkSync(join('/usr/bin', name), join(bin, name));
     return project.start(['fix', 'tickets/twos.md'], { env: { PATH: bin } }).done;
   };
 
-  expectRefusal(await withOnly(), /git.*[Ii]nstall/s);
-  expectRefusal(await withOnly('git'), /bubblewrap.*install/is);
-  expectRefusal(await withOnly('git', 'bwrap'), /Chromium.*Install/);
-  expectRefusal(await project.start(['status'], { cwd: project.beside('bin-0') }).done, /git repository/);
+  expectRefusal(await without('git'), /git.*install/is);
+  expectRefusal(await without('bwrap'), /bubblewrap.*install/is);
+  expectRefusal(await without('chrom'), /Chromium.*Install/);
+  expectRefusal(await project.start(['status'], { cwd: project.beside('no-git') }).done, /git repository/);
 });
 
 test("a state folder is never shared with another repository's tickets", async () => {
