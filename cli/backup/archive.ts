@@ -13,16 +13,20 @@ export async function writeArchive<Result>(path: string, fill: (add: AddFile) =>
   const file = createWriteStream(path, { flags: 'wx', mode: 0o600, flush: true });
   // Most of the bytes are pictures and video, which more effort would not shrink.
   const writing = pipeline(pack, createGzip({ level: constants.Z_BEST_SPEED }), file);
+  const broken = new Promise<never>((_, reject) => writing.catch(reject));
+  broken.catch(() => {});
   const add: AddFile = (name, content) =>
-    new Promise((resolve, reject) => {
-      pack.entry({ name, mode: 0o600 }, content, (error) => (error ? reject(error) : resolve())).on('error', reject);
-    });
-  try {
-    const [result] = await Promise.all([fill(add).finally(() => pack.finalize()), writing]);
-    return result;
-  } finally {
-    await writing;
-  }
+    Promise.race([
+      broken,
+      new Promise<void>((resolve) => {
+        pack.entry({ name, mode: 0o600 }, content, (error) => error || resolve()).on('error', () => {});
+      }),
+    ]);
+  // `fill` always ends before we do, so that its source is not closed under it.
+  return fill(add).finally(() => {
+    pack.finalize();
+    return writing;
+  });
 }
 
 /** Each file in turn. Whether they were all whole is known only at the end, from gzip's checksum. */

@@ -11,7 +11,7 @@ import { entriesOf } from '../../events/export.ts';
 import { writeNewFile } from '../new-file.ts';
 import type { Store } from '../store.ts';
 import { readArchive } from './archive.ts';
-import { type Manifest, manifestName, manifestSchema, names } from './layout.ts';
+import { type Manifest, manifestName, manifestSchema, names, workerNameIn, workerNamePath } from './layout.ts';
 import { restoreMarkOf } from './unfinished.ts';
 
 const linesOf = (content: Buffer) => String(content).trimEnd().split('\n');
@@ -47,16 +47,25 @@ async function eventLoader({ log }: Store) {
   };
 }
 
-/** The processes that were at work are not here, and neither is the queue that would hand their tickets on. */
-async function releaseWork({ log, board }: Store) {
+/**
+ * The processes that were at work are not here, and neither is the queue that would hand their tickets on. A folder
+ * with its own log takes the old one's name, and resumes as after a crash. Other workers' tickets are released.
+ */
+async function releaseWork({ log, board, home }: Store, { worker: oldName }: Manifest) {
+  if (oldName && !process.env.NATS_URL) await writeNewFile(workerNamePath(home), oldName);
+  const isGone = (name?: string) => !!process.env.NATS_URL || name !== workerNameIn(home);
   const runtime = new Runtime(log, systemClock, pino({ enabled: false }));
   const { rows, overview } = await board();
-  for (const { id, worker } of rows.values()) if (worker) await runtime.send('issue', id, { type: 'released', worker });
-  for (const name of Object.keys(overview.workers)) await runtime.send('slots', name, { type: 'closed' });
+  for (const { id, worker } of rows.values()) {
+    if (worker && isGone(worker.split('/')[0])) await runtime.send('issue', id, { type: 'released', worker });
+  }
+  for (const name of Object.keys(overview.workers).filter(isGone))
+    await runtime.send('slots', name, { type: 'closed' });
 }
 
 /** Fills an empty log from a backup that `inspect` has accepted, or goes on where that was interrupted. */
-export async function load(store: Store, path: string, { at }: Manifest) {
+export async function load(store: Store, path: string, manifest: Manifest) {
+  const { at } = manifest;
   const mark = restoreMarkOf(store.home);
   const isResumed = existsSync(mark) && readFileSync(mark, 'utf8') === at;
   if (!isResumed && (await store.log.end()) > 0) {
@@ -76,6 +85,6 @@ export async function load(store: Store, path: string, { at }: Manifest) {
     if (names.report.test(name)) await writeNewFile(join(store.home, name), String(content));
     if (names.events.test(name)) for (const line of linesOf(content)) await loadEvent(JSON.parse(line));
   }
-  await releaseWork(store);
+  await releaseWork(store, manifest);
   rmSync(mark);
 }

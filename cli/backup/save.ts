@@ -6,7 +6,7 @@ import { untilAborted } from '../../adapters/workspace/commands.ts';
 import { limits } from '../../events/limits.ts';
 import type { Store } from '../store.ts';
 import type { AddFile } from './archive.ts';
-import { type Manifest, manifestName, names } from './layout.ts';
+import { type Manifest, manifestName, names, workerNameIn } from './layout.ts';
 
 async function saveEvents({ log }: Store, add: AddFile) {
   let last = 0;
@@ -58,7 +58,7 @@ export async function save(store: Store, add: AddFile): Promise<Manifest> {
   const events = await saveEvents(store, add);
   const artifacts = await saveArtifacts(store, add);
   await saveReports(store, add);
-  const manifest: Manifest = { layout: 1, at, root: store.root, events, artifacts };
+  const manifest: Manifest = { layout: 1, at, root: store.root, worker: workerNameIn(store.home), events, artifacts };
   await add(manifestName, JSON.stringify(manifest));
   return manifest;
 }

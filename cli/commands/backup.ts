@@ -3,6 +3,7 @@ import { existsSync } from 'node:fs';
 import { access, constants, rename, rm } from 'node:fs/promises';
 import { dirname, resolve } from 'node:path';
 import { messageOf, UsageError } from '../../adapters/errors.ts';
+import { limits } from '../../events/limits.ts';
 import { writeArchive } from '../backup/archive.ts';
 import type { Manifest } from '../backup/layout.ts';
 import { inspect, load } from '../backup/load.ts';
@@ -39,13 +40,19 @@ export async function backup(file: string, options: GlobalOptions) {
       // A scheduled job that lacks the service's variables would otherwise save nothing, every night.
       if ((await store.log.end()) === 0)
         throw new UsageError("The log is empty. Check that ISSUE_FIXER_HOME and NATS_URL are the service's.");
-      return writeArchive(draft, (add) => save(store, add));
+      return writeArchive(draft, (add) => save(store, add)).catch((error) => {
+        throw new Error(
+          `The backup to ${path} broke off (${messageOf(error)}), and was removed. Mend that, and run it again.`,
+        );
+      });
     });
     requireUnused(path);
     await rename(draft, path);
     return await report(path, manifest, `Saved ${countsOf(manifest)} to ${path}.`, options);
   } finally {
     await rm(draft, { force: true });
+    // The NATS client never gives up on a read that we have, and would keep this process alive.
+    setTimeout(() => process.exit(), limits.natsRequestMs).unref();
   }
 }
 

@@ -14,7 +14,7 @@ async function runOnce(agent: Agent, workplace: Workplace, signal: AbortSignal) 
   const prompt = await readFile(packagePath('prompts', 'doctor.md'), 'utf8');
   return agent.run({
     prompt: () => prompt,
-    inputs: {},
+    inputs: { 'collect/ticket.md': Buffer.from(prompt) },
     schema: z.toJSONSchema(resultSchemas.triage, { io: 'input' }),
     env: { ISSUE_FIXER_PHASE: 'triage', ISSUE_FIXER_TICKET: 'doctor', ISSUE_FIXER_ROUND: '1' },
     tools: [],

@@ -1,5 +1,6 @@
 import { mkdirSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { setImmediate } from 'node:timers/promises';
 import { expect, test } from 'vitest';
 import { readArchive, writeArchive } from '../../cli/backup/archive.ts';
 import { inspect, load } from '../../cli/backup/load.ts';
@@ -62,14 +63,33 @@ test('a backup taken in the middle of a phase resumes there, once the old state 
   project.agent.script.review = {};
 
   expect((await restored.run('restore', file)).code).toBe(0);
+  expect(jsonLines(await restored.out('events'))).toEqual(events);
   expect((await restored.run('serve', '--until-idle')).code).toBe(0);
 
   expect(JSON.parse(await restored.out('status', '--json')).tickets).toMatchObject([
     { key: 'twos', outcome: 'published', attempts: 1 },
   ]);
   expect(project.agent.phases()).toEqual([...phases, 'review']);
-  expect(jsonLines(await restored.out('events')).slice(0, events.length)).toEqual(events);
   expect(project.git('show', 'issue-fixer/twos:app.js')).toContain('+ 1');
+});
+
+test("a ticket that was another worker's resumes without that worker", async () => {
+  const project = await makeProject({ script: { triage: never } });
+  const service = await project.serve();
+  await eventually(() => project.agent.runs.length > 0);
+  const [file, restored] = [project.beside('state.tgz'), elsewhere(project)];
+  const env = { NATS_URL: (await project.json('status')).urls.nats, ISSUE_FIXER_HOME: project.beside('operator') };
+
+  expect((await project.start(['backup', file], { env }).done).code).toBe(0);
+  service.child.kill('SIGINT');
+  await service.done;
+  Object.assign(project.agent.script, notABug);
+  await restored.run('restore', file);
+  await restored.run('serve', '--until-idle');
+
+  expect(JSON.parse(await restored.out('status', '--json')).tickets).toMatchObject([
+    { outcome: 'declined', attempts: 1 },
+  ]);
 });
 
 test('neither command overwrites anything, and an empty log is no backup', async () => {
@@ -109,6 +129,19 @@ test('a file that is cut short, damaged, incomplete or no backup restores nothin
     expect({ name, code, stderr }).toEqual({ name, code: 2, stderr: expect.stringContaining('that `backup` wrote') });
   }
   expect(await restored.out('events')).toBe('');
+});
+
+test('an archive that cannot be written fails only once its source has stopped', async () => {
+  let isReading = true;
+  const fill = async (add) => {
+    try {
+      for (;;) await setImmediate().then(() => add('file', 'text'));
+    } finally {
+      isReading = false;
+    }
+  };
+  await expect(writeArchive('/dev/null/state.tgz', fill)).rejects.toThrow('ENOTDIR');
+  expect(isReading).toBe(false);
 });
 
 test('an interrupted restore is not served, and goes on when it is run again', async () => {
