@@ -1,6 +1,7 @@
 import type { Level } from 'pino';
 import { systemClock } from '../actors/runtime/clock.ts';
 import { Runtime } from '../actors/runtime/runtime.ts';
+import { requireWholeState } from './backup/unfinished.ts';
 import { loadConfig } from './config.ts';
 import type { Equipment } from './kit.ts';
 import { openLogger } from './logger.ts';
@@ -16,6 +17,7 @@ export async function withEquipment<Result>(
   logging: { level: Level; forPeople?: boolean },
   use: (equipment: Equipment) => Promise<Result>,
 ) {
+  requireWholeState(project.home);
   const config = await loadConfig(project.configPath);
   return withStore(project, async (store) => {
     const logger = openLogger(logging.level, secretsOf(project.root, config, store.nats.url), logging.forPeople);

@@ -1,5 +1,5 @@
 import { randomBytes } from 'node:crypto';
-import { existsSync, readFileSync, writeFileSync } from 'node:fs';
+import { writeFileSync } from 'node:fs';
 import { statfs } from 'node:fs/promises';
 import { hostname } from 'node:os';
 import { join } from 'node:path';
@@ -18,6 +18,7 @@ import { checkTimings } from '../events/timings.ts';
 import { isAppHold } from '../machines/gate.ts';
 import { shared } from '../machines/machines.ts';
 import { isModelPhase } from '../machines/phases.ts';
+import { workerNameIn, workerNamePath } from './backup/layout.ts';
 import { type Equipment, type OpenKit, openKit } from './kit.ts';
 import { answerCheckout, requireSameCheckout } from './same-checkout.ts';
 import { startUnderstudy } from './understudy.ts';
@@ -32,11 +33,10 @@ export interface Role {
 export const takeWorkerLock = (home: string) => takeLock(join(home, 'worker.lock'));
 
 function workerName(home: string) {
-  const path = join(home, 'worker-name');
-  const known = existsSync(path) && readFileSync(path, 'utf8');
+  const known = workerNameIn(home);
   if (known) return known;
   const name = `${hostname().split('.')[0]}-${randomBytes(3).toString('hex')}`;
-  writeFileSync(path, name, { flush: true });
+  writeFileSync(workerNamePath(home), name, { flush: true });
   return name;
 }
 

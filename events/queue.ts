@@ -90,6 +90,7 @@ export async function openQueue(connection: NatsConnection, onKept?: (reply: str
       return (await persist(connection, () => manager.consumers.info(stream, consumerOf(lane)))).num_pending > 0;
     },
     watch(listener, signal) {
+      if (signal.aborted) return;
       const added = connection.subscribe(subjects.work, { callback: listener });
       const redelivered = setInterval(listener, limits.queuePollMs);
       signal.addEventListener('abort', () => {

@@ -10,7 +10,6 @@ import { messageOf, UsageError } from '../../adapters/errors.ts';
 import { limits } from '../../events/limits.ts';
 import { owesWork } from '../../machines/issue.ts';
 import { reasonFor } from '../../projections/status.ts';
-import { requireWholeState } from '../backup/unfinished.ts';
 import { serveDashboard } from '../dashboard.ts';
 import { withEquipment } from '../equipment.ts';
 import { exit } from '../exit.ts';
@@ -29,7 +28,6 @@ async function withService(equipment: Equipment, use: (service: Service, shutdow
   const { store, runtime } = equipment;
   const shutdown = new Shutdown().onSignals((message) => runtime.logger.info(message));
   obeySupervisor(shutdown);
-  requireWholeState(store.home);
   const lock = takeWorkerLock(store.home);
   if (!lock) {
     throw new UsageError(

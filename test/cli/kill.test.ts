@@ -149,7 +149,10 @@ test('nats-server alone is killed inside each outside write, and the reply to ea
     team.github.faults.before(write, () => killNats(team));
   team.jira.intercept = (operation) => void (/^(POST|PUT) .*\/issue\//.test(operation) && killNats(team));
 
-  const { code, stderr } = await team.run('serve', '--until-idle');
+  const service = team.start(['serve', '--until-idle']);
+  // Each lost reply is an outage, whose pause would double from one to the next.
+  service.child.stderr.on('data', (chunk) => chunk.includes('Interrupted (wait)') && team.run('resume'));
+  const { code, stderr } = await service.done;
 
   expect(code, stderr).toBe(0);
   await expectOneOfEverything(team, bug);

@@ -7,6 +7,12 @@ import { fileURLToPath } from 'node:url';
 const { ISSUE_FIXER_TICKET: ticket, ISSUE_FIXER_PHASE: phase, ISSUE_FIXER_ROUND: round } = process.env;
 const answer = fileURLToPath(new URL(`round-${round}/${phase}`, import.meta.url));
 
+// `issue-fixer doctor` asks only for a sign of life.
+if (ticket === 'doctor') {
+  console.log('PHASE_COMPLETE');
+  process.exit(0);
+}
+
 if (ticket !== 'cart-total' || !existsSync(answer)) {
   console.error(`No answer is recorded for ${phase} in round ${round} of ${ticket}. Use a model: npm start -- --live`);
   process.exit(1);
