@@ -147,7 +147,7 @@ export const issueMachine = issueSetup.createMachine({
       ...given(['FIXED'], ...when(is.hasProof, { to: 'challenge' })),
       ...given(['NOT_FIXED', 'REGRESSION', 'BLOCKED'], ...spendRound),
     ]),
-    challenge: working('challenge', [{ to: 'review' }]),
+    challenge: working('challenge', [...given(['BLOCKED'], ...spendRound), { to: 'review' }]),
     review: working('review', [
       ...given(['APPROVED'], ...when(is.hasNoRegressions, { to: 'commit' })),
       ...given(['REVISE', 'REGRESSION'], ...spendRound),

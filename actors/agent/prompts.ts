@@ -15,6 +15,8 @@ export type TicketValues = {
   hasSpec: boolean;
   /** The repository's AGENTS.md or CLAUDE.md on the base. */
   guidance: string | null;
+  /** The names of the repository's apps besides the ticket's own. */
+  otherApps: string | null;
   checks: string[];
 };
 
@@ -67,8 +69,8 @@ export function renderPrompt(name: string, values: object, overrides: PromptOver
 
 /** Throws `UsageError` for a team's template that would otherwise fail only in the middle of a ticket. */
 export function checkOverrides(overrides: PromptOverrides) {
-  const full = { ticket: 'x', problem: 'x', round: 1, hasSpec: true, guidance: 'x', checks: ['x'] };
-  const bare = { ticket: 'x', problem: null, round: 1, hasSpec: false, guidance: null, checks: [] };
+  const full = { ticket: 'x', problem: 'x', round: 1, hasSpec: true, guidance: 'x', otherApps: 'x', checks: ['x'] };
+  const bare = { ticket: 'x', problem: null, round: 1, hasSpec: false, guidance: null, otherApps: null, checks: [] };
   for (const name of Object.keys(overrides)) {
     if (name.includes('/') || !existsSync(pathOf(name)))
       throw new UsageError(`There is no prompt named "${name}". Try one of: ${Object.keys(resultSchemas).join(', ')}.`);

@@ -13,7 +13,8 @@ const credentialShapes: Record<string, RegExp> = {
   'a Stripe key': /\b[rs]k_live_\w{20,}/,
 };
 
-const automationSigns = /navigator\s*(\?\.|\.|\[\s*['"`])\s*webdriver|HeadlessChrome|__playwright|__pwInitScripts/;
+const automationSigns =
+  /navigator\s*(\?\.|\.|(\?\.)?\[\s*['"`])\s*webdriver|HeadlessChrome|__playwright|__pwInitScripts/;
 
 /** What kind of secret a text holds, or null. */
 export function secretIn(text: string, secrets: Settings['secrets']) {

@@ -8,7 +8,7 @@ import type { SpecCommandOptions } from '../proof/prover.ts';
 import { type Job, OverBudget } from '../worker/job.ts';
 import { foundationOf } from './candidate.ts';
 import type { Kit } from './kit.ts';
-import { stageOf, type TicketStage } from './stage.ts';
+import { otherAppsOf, stageOf, type TicketStage } from './stage.ts';
 
 interface Options<Name extends ModelPhaseName> {
   /** The commit that the agent works in. By default, what the fix builds on. */
@@ -16,7 +16,7 @@ interface Options<Name extends ModelPhaseName> {
   /** Applied to the working copy first. */
   patch?: Buffer;
   /** What its `run-spec` runs on, if not the base. */
-  specsRunOn?: Pick<SpecCommandOptions, 'candidate' | 'commitFor'>;
+  specsRunOn?: Pick<SpecCommandOptions, 'candidate' | 'commitFor' | 'otherApps'>;
   requiredFiles?(result: ModelResult<Name>): string[];
   /** Called with the working copy after a complete run, before it is thrown away. */
   harvest?(checkout: Checkout, stage: TicketStage): Promise<void>;
@@ -28,11 +28,8 @@ const isForModels = (path: string) => !/(\/(prompt\.md|transcript\.jsonl)|\.(web
 /** What an agent leaves in its output folder must not pass for our own evidence. */
 const isKept = (name: string) => name === 'result.json' || name.endsWith('.spec.ts');
 
-async function valuesFor(
-  { repository, settings }: Kit,
-  { context, dossier }: Job,
-  base: string,
-): Promise<TicketValues> {
+async function valuesFor(kit: Kit, { context, dossier }: Job, { base, app }: TicketStage): Promise<TicketValues> {
+  const { repository, settings } = kit;
   const [agents, claude] = await Promise.all(['AGENTS.md', 'CLAUDE.md'].map((path) => repository.readFile(base, path)));
   // One is often only a pointer to the other.
   const guidance = [...new Set([agents, claude].filter(Boolean).map(String))].join('\n\n');
@@ -42,6 +39,10 @@ async function valuesFor(
     round: Math.max(context.round, 1),
     hasSpec: context.spec !== null,
     guidance: guidance || null,
+    otherApps:
+      otherAppsOf(kit, app)
+        .map(({ name }) => name)
+        .join(', ') || null,
     checks: settings.checks.map((check) => (typeof check === 'string' ? check : check.run)),
   };
 }
@@ -68,7 +69,7 @@ async function ask<Name extends ModelPhaseName>(
   const { dossier, context, signal } = job;
   const { inputs, tools, runsSpecs } = phases[name];
   const [values, files] = await Promise.all([
-    valuesFor(kit, job, stage.base),
+    valuesFor(kit, job, stage),
     dossier.files(inputs.flatMap((folder) => dossier.paths(folder)).filter(isForModels)),
   ]);
   const commands = runsSpecs ? await kit.prover.offerSpecCommand({ ...stage, ...options.specsRunOn }) : undefined;

@@ -4,7 +4,7 @@ import { consult } from './consult.ts';
 import type { Phase } from './kit.ts';
 import { otherBrowserIn } from './other-browser.ts';
 import { archiveRound } from './rounds.ts';
-import { requireHealthyBase, stageOf, unlessParked } from './stage.ts';
+import { otherAppsOf, requireHealthyBase, stageOf, unlessParked } from './stage.ts';
 
 // The model phases that change nothing: each gives a judgement, or a file for code to judge.
 
@@ -51,10 +51,18 @@ export const critique: Phase = async (kit, job) => {
 };
 
 export const challenge: Phase = async (kit, job) => {
-  await stageOf(kit, job);
+  const otherApps = otherAppsOf(kit, (await stageOf(kit, job)).app);
   const candidate = await candidateOf(kit, job);
-  const { files, stage } = await consult(kit, job, 'challenge', { commit: candidate, specsRunOn: { candidate } });
-  const { verdict, reason, specs, files: reports } = await kit.prover.challenge({ ...stage, candidate, specs: files });
+  const { files, stage } = await consult(kit, job, 'challenge', {
+    commit: candidate,
+    specsRunOn: { candidate, otherApps },
+  });
+  const {
+    verdict,
+    reason,
+    specs,
+    files: reports,
+  } = await kit.prover.challenge({ ...stage, otherApps, candidate, specs: files });
   if (verdict === 'BLOCKED') await requireHealthyBase(kit, job, stage);
   await job.dossier.add('challenge', { ...reports, 'runs.json': jsonFile(specs) });
   const regressions = specs.filter(({ outcome }) => outcome === 'regressed').map(({ name }) => name);

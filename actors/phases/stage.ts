@@ -18,6 +18,15 @@ export function targetOf(
   return target;
 }
 
+/** One target for each of the other apps: in the ticket's environment, where they have it. */
+export function otherAppsOf({ settings: { targets } }: Pick<Premises, 'settings'>, app: Target) {
+  const names = new Set(targets.map(({ name }) => name).filter((name) => name !== app.name));
+  return [...names].flatMap((name) => {
+    const own = targets.filter((target) => target.name === name);
+    return own.find(({ environment }) => environment === app.environment) ?? own.slice(0, 1);
+  });
+}
+
 export const baseBranchOf = async ({ forge }: Pick<Premises, 'forge'>, target: Target) =>
   target.base ?? forge.defaultBranch();
 

@@ -3,6 +3,7 @@ import { limits } from '../../events/limits.ts';
 import { failureOf, judgeChallenge } from '../../machines/proof-challenge.ts';
 import { firstLine } from '../../machines/proof-run.ts';
 import { readSpecFor } from './confirm.ts';
+import { stageForSpec } from './other-app.ts';
 import type { Challenge, ChallengeResult, Prover } from './prover.ts';
 import { blockedBy, describeDifference, filesOf } from './report.ts';
 import { firstPace, runSeries, runsOf } from './series.ts';
@@ -30,6 +31,20 @@ async function tryOne(runner: Runner, request: Request, bytes: Buffer): Promise<
   return { ...judgeChallenge({ candidate: [run, ...candidate], base }), difference };
 }
 
+/** Another app that does not run even on the base is no fault of the fix, and no reason to park this ticket's app. */
+async function tryOnItsApp(runner: Runner, request: Request, bytes: Buffer): Promise<Trial> {
+  const stage = stageForSpec(request, bytes);
+  if ('refusal' in stage) return { outcome: 'inconclusive', reason: stage.refusal };
+  try {
+    return await tryOne(runner, stage, bytes);
+  } catch (error) {
+    if (stage === request) throw error;
+    const onBase = await atVenue(runner, stage, stage.base, async () => null).catch(blockedBy);
+    if (!onBase) throw error;
+    return { outcome: 'inconclusive', reason: onBase.reason };
+  }
+}
+
 export async function challenge(runner: Runner, request: Request): Promise<Challenge> {
   const files = Object.entries(request.specs).filter(([name]) => name.endsWith('.spec.ts'));
   const specs: ChallengeResult[] = [];
@@ -38,7 +53,7 @@ export async function challenge(runner: Runner, request: Request): Promise<Chall
     for (const [name, bytes] of files.sort(([a], [b]) => (a < b ? -1 : 1))) {
       const { difference = '', ...verdict }: Trial =
         specs.length < limits.challengeSpecsMax
-          ? await tryOne(runner, request, bytes)
+          ? await tryOnItsApp(runner, request, bytes)
           : { outcome: 'inconclusive', reason: `Only the first ${limits.challengeSpecsMax} specs are run.` };
       specs.push({ name, ...verdict });
       parts.push(`# ${name}: ${verdict.outcome}\n${verdict.reason}`, difference);

@@ -16,6 +16,8 @@ export type ProofApp = App & { signIn?: SignIn; backend?: { hosts: string[]; res
 export interface Stage {
   slot: Slot;
   app: ProofApp;
+  /** In `challenge`: the repository's other apps, which a spec may ask for. */
+  otherApps?: ProofApp[];
   base: string;
   signal: AbortSignal;
 }

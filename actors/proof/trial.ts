@@ -1,13 +1,14 @@
 import type { Runner } from '../../adapters/browser/runner.ts';
 import { describeJudgement, judgeRun } from '../../machines/proof-run.ts';
 import { inventedBy, readSpecFor } from './confirm.ts';
+import { stageForSpec } from './other-app.ts';
 import type { Stage } from './prover.ts';
 import { blockedBy, describeRun, section } from './report.ts';
 import { atVenue, type Take } from './venue.ts';
 
 const headlines = {
   passed: 'PASSED.',
-  failed: 'FAILED in "expected", as a reproduction must on the unfixed code.',
+  failed: 'FAILED in "expected", at an assertion. This run counts as a failure.',
   invalid: 'INVALID. This run counts neither as a pass nor as a reproduction.',
 };
 
@@ -17,10 +18,18 @@ export interface Trial {
   pictures: Take['saved'];
 }
 
+const refused = ({ refusal }: { refusal: string }) => ({
+  passed: false,
+  parts: [`REFUSED, and not run.\n${refusal}`],
+  pictures: [],
+});
+
 /** One run, made and judged as in the proof, and told to the model that asked for it. */
-export async function trial(runner: Runner, stage: Stage, commit: string, bytes: Buffer): Promise<Trial> {
+export async function trial(runner: Runner, usual: Stage, commit: string, bytes: Buffer): Promise<Trial> {
+  const stage = stageForSpec(usual, bytes);
+  if ('refusal' in stage) return refused(stage);
   const spec = readSpecFor(stage, bytes);
-  if ('refusal' in spec) return { passed: false, parts: [`REFUSED, and not run.\n${spec.refusal}`], pictures: [] };
+  if ('refusal' in spec) return refused(spec);
   try {
     return await atVenue(runner, stage, commit, async (venue) => {
       const { run, picture, saved } = await venue.run(spec.code);

@@ -58,9 +58,9 @@ function fixSection({ fix, plan, patch }: Case, { changes }: Details) {
     'Fix',
     fix && prose(fix.summary),
     list(changes.map(({ path, added, removed }) => `${inlineCode(path)} (+${added} −${removed})`)),
-    isShort && folded('The diff', codeBlock(patch, 'diff')),
     plan && `**Why this way.** ${prose(plan.reason)}`,
     list(others.map(({ approach, drawback }) => `Not chosen: ${phrase(approach)} ${phrase(drawback)}`)),
+    isShort && folded('The diff', codeBlock(patch, 'diff')),
   );
 }
 

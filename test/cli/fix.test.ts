@@ -111,6 +111,33 @@ test('a regression that a challenge spec finds sends the fix back, unless the re
   expect(readFileSync(ticket.description, 'utf8')).toMatch(/changes behaviour that worked before.*reset\.spec\.ts/);
 });
 
+test('a challenge spec can show that a fix in shared code breaks another app', async () => {
+  const apps = [
+    { name: 'counter', links: ['https://counter.test/'], serve: counter.serve },
+    { name: 'dozens', serve: `cp dozens.html index.html; ${counter.serve}` },
+    { name: 'broken', serve: 'exit 1' },
+  ];
+  const on = (app: string) => `// app: ${app}\n${counter.spec.replace("toBe('1')", "toBe('12')")}`;
+  const project = await makeProject({
+    files: {
+      'dozens.html': counter.files['index.html'].replace('>0<', '>10<'),
+      'tickets/twos.md': `${counter.ticket}https://counter.test/`,
+    },
+    config: { apps },
+    script: {
+      challenge: { files: { 'a.spec.ts': on('dozens'), 'b.spec.ts': on('broken'), 'c.spec.ts': on('nowhere') } },
+      analyze: ({ round }) => (round === 2 ? { result: { verdict: 'UPSTREAM' } } : undefined),
+    },
+  });
+
+  await project.fix();
+
+  const run = (name: string) => project.agent.runs.find(({ phase }) => phase === name);
+  expect(run('challenge').prompt).toContain('other apps: dozens, broken.');
+  const outcomes = JSON.parse(run('review').inputs['challenge/runs.json']).map(({ outcome }) => outcome);
+  expect(outcomes).toEqual(['regressed', 'inconclusive', 'inconclusive']);
+});
+
 test('a fix counts only for what is in its commit: not ignored files, a swapped spec, or edits in other phases', async () => {
   const serve = '[ -f local/app.js ] && cp local/app.js app.js; node serve.mjs';
   const passing = counter.spec.replace("toBe('1')", "toBe('2')");

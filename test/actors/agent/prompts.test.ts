@@ -9,8 +9,16 @@ import { isModelPhase, phaseNames, phases } from '../../../machines/phases.ts';
 
 const modelPhases = phaseNames.filter(isModelPhase);
 const ticket = '# Cart total ignores the coupon\n\nThe total stays at <b>$68.00</b>.';
-const usual = { ticket, problem: null, round: 1, hasSpec: true, guidance: null, checks: ['npm test'] };
-const unusual = { ticket, problem: 'Out of time.', round: 2, hasSpec: false, guidance: 'Use tabs.', checks: [] };
+const usual = { ticket, problem: null, round: 1, hasSpec: true, guidance: null, otherApps: null, checks: ['npm test'] };
+const unusual = {
+  ticket,
+  problem: 'Out of time.',
+  round: 2,
+  hasSpec: false,
+  guidance: 'Use tabs.',
+  otherApps: 'admin, docs',
+  checks: [],
+};
 
 test.each(modelPhases)('the %s prompt reads as recorded', async (name) => {
   await expect(renderPrompt(name, usual)).toMatchFileSnapshot(`__snapshots__/${name}.txt`);
