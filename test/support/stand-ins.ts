@@ -25,6 +25,8 @@ import { answerOf } from '../machines/answers.ts';
 export interface StandInOptions {
   /** A state folder, as `ISSUE_FIXER_HOME` names one. By default a temporary one, which `close` removes. */
   home?: string;
+  /** Each worker on one log needs its own. */
+  name?: string;
   slots?: number;
   /** Takes each ticket through all 22 phases, by way of three failed tries and a demonstration, instead of 18. */
   allPhases?: boolean;
@@ -43,7 +45,13 @@ const instant =
   };
 
 /** The real runtime, worker and leader on a real nats-server, with phases that answer at once. */
-export async function startStandIns({ home: given, slots = 2, allPhases = false, performers }: StandInOptions = {}) {
+export async function startStandIns({
+  home: given,
+  name = 'stand-in',
+  slots = 2,
+  allPhases = false,
+  performers,
+}: StandInOptions = {}) {
   const home = given ?? mkdtempSync(join(tmpdir(), 'issue-fixer-test-'));
   const nats = await connectLocal(join(home, 'nats'));
   const { connection } = nats;
@@ -51,14 +59,14 @@ export async function startStandIns({ home: given, slots = 2, allPhases = false,
     openLog(connection),
     openQueue(connection),
     openArtifacts(connection),
-    openLease(connection, 'stand-in'),
+    openLease(connection, name),
   ]);
   const runtime = new Runtime(log, systemClock, pino({ level: 'error' }));
   const board = () => currentBoard(log, join(home, 'board.jsonl'));
   const takes = () => true;
   const standIns = Object.fromEntries([...phaseNames, 'rollback', 'reopen'].map((name) => [name, instant(allPhases)]));
   const worker = new Worker({
-    ...{ runtime, queue, artifacts, slots, takes, name: 'stand-in', incarnation: String(Date.now()), model: null },
+    ...{ runtime, queue, artifacts, slots, takes, name, incarnation: String(Date.now()), model: null },
     performers: { ...standIns, ...performers } as Performers,
     caps: { ...defaultCaps, dayUsd: 1e9, monthUsd: 1e9 },
     allowedMs: () => 600_000,
