@@ -1,5 +1,6 @@
 import type { CommandResult } from '../../adapters/workspace/slot.ts';
 import { limits } from '../../events/limits.ts';
+import { count } from '../writing/words.ts';
 import type { TestCase } from './junit.ts';
 
 /** One check on one commit. Without a JUnit report it has no tests. */
@@ -16,8 +17,6 @@ export interface Judgement {
 
 const namesOf = ({ tests }: CheckRun, ...outcomes: TestCase['outcome'][]) =>
   tests.filter((test) => outcomes.includes(test.outcome)).map((test) => test.name);
-
-const count = (names: unknown[]) => `${names.length} ${names.length === 1 ? 'test' : 'tests'}`;
 
 function listed(names: string[]) {
   const more = names.length - limits.checkNamesMax;
@@ -40,7 +39,7 @@ export const passes = (run: CheckRun) => run.exitCode === 0 && namesOf(run, 'fai
 export function judgePass(run: CheckRun): Judgement {
   return {
     outcome: 'passed',
-    summary: run.tests.length > 0 ? `passes (${count(namesOf(run, 'passed'))}).` : 'passes.',
+    summary: run.tests.length > 0 ? `passes (${count(namesOf(run, 'passed').length, 'test')}).` : 'passes.',
   };
 }
 
@@ -54,17 +53,18 @@ export function judgeFailure(candidate: CheckRun, base: CheckRun): Judgement {
   const isComparable = base.tests.length > 0;
   const fresh = without(failures, namesOf(base, 'failed'));
   if (fresh.length > 0 && (isComparable || passes(base)))
-    return failed(`fails ${count(fresh)} only with the fix: ${listed(fresh)}.`);
+    return failed(`fails ${count(fresh.length, 'test')} only with the fix: ${listed(fresh)}.`);
   if (passes(base)) return failed('fails with the fix, and passes without it.');
 
   // A run that crashes or stops early reports no failure for the tests that it never reached.
   const lost = without(namesOf(base, 'passed'), namesOf(candidate, 'passed'));
-  if (lost.length > 0) return failed(`no longer runs ${count(lost)} that passed without the fix: ${listed(lost)}.`);
+  if (lost.length > 0)
+    return failed(`no longer runs ${count(lost.length, 'test')} that passed without the fix: ${listed(lost)}.`);
 
   if (isComparable && failures.length > 0) {
     return {
       outcome: 'old failures',
-      summary: `has no new failure. It fails ${count(failures)} with and without the fix: ${listed(failures)}.`,
+      summary: `has no new failure. It fails ${count(failures.length, 'test')} with and without the fix: ${listed(failures)}.`,
     };
   }
   return { outcome: 'fails on both', summary: 'fails with and without the fix, so it says nothing about the fix.' };

@@ -1,4 +1,5 @@
 import pino from 'pino';
+import { count } from '../../actors/writing/words.ts';
 import { UsageError } from '../../adapters/errors.ts';
 import type { Forge } from '../../adapters/forge/forge.ts';
 import type { Repository } from '../../adapters/git/repository.ts';
@@ -13,11 +14,10 @@ export function checkTracker({ project, config, exam }: Visit) {
   return exam.check(name, async () => {
     const { tracker } = await openIntake(project, config, logger);
     await tracker.verify();
-    const { length } = await tracker.search();
-    const count = `${length} ${length === 1 ? 'ticket' : 'tickets'}`;
+    const tickets = count((await tracker.search()).length, 'ticket');
     return options.kind === 'jira'
-      ? `The query finds ${count}, and the marks exist.`
-      : `${count} in the folder "${options.path}".`;
+      ? `The query finds ${tickets}, and the marks exist.`
+      : `${tickets} in the folder "${options.path}".`;
   });
 }
 
