@@ -1,4 +1,4 @@
-import { createHash, randomBytes } from 'node:crypto';
+import { randomBytes } from 'node:crypto';
 import { once } from 'node:events';
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { createServer, type RequestListener } from 'node:http';
@@ -6,6 +6,7 @@ import type { AddressInfo } from 'node:net';
 import { join } from 'node:path';
 import { messageOf, UsageError } from '../adapters/errors.ts';
 import type { ArtifactStore } from '../events/artifacts.ts';
+import { digest } from '../events/digest.ts';
 import { limits } from '../events/limits.ts';
 import type { Access } from '../web/dashboard/access.ts';
 import type { Equipment } from './kit.ts';
@@ -57,7 +58,7 @@ export async function serveDashboard(parts: Parts, artifacts: ArtifactStore) {
   server.unref();
   const port = remember(portPath, String((server.address() as AddressInfo).port));
   const token = remember(tokenPath, known || randomBytes(24).toString('base64url'));
-  const access = { token, scope: `/${createHash('sha256').update(token).digest('hex').slice(0, 12)}/` };
+  const access = { token, scope: `/${digest(token).slice(0, 12)}/` };
 
   let pages: Promise<RequestListener> | undefined;
   server.on('request', (request, response) => {

@@ -1,10 +1,10 @@
-import { createHash } from 'node:crypto';
 import { existsSync, mkdirSync, readFileSync, realpathSync, writeFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { basename, join, resolve, sep } from 'node:path';
 import { messageOf, UsageError } from '../adapters/errors.ts';
 import { findCheckout } from '../adapters/git/checkout.ts';
 import { runGit } from '../adapters/git/run.ts';
+import { digest } from '../events/digest.ts';
 
 export interface GlobalOptions {
   config?: string;
@@ -23,7 +23,7 @@ function defaultHome(root: string) {
     process.platform === 'darwin'
       ? join(homedir(), 'Library', 'Application Support')
       : join(homedir(), '.local', 'state');
-  const hash = createHash('sha256').update(root).digest('hex').slice(0, 8);
+  const hash = digest(root).slice(0, 8);
   return join(process.env.XDG_STATE_HOME || usual, 'issue-fixer', `${basename(root)}-${hash}`);
 }
 

@@ -1,7 +1,7 @@
-import { createHash } from 'node:crypto';
 import { Objm } from '@nats-io/obj';
 import { type NatsConnection, nanos } from '@nats-io/transport-node';
 import { LRUCache } from 'lru-cache';
+import { digest } from './digest.ts';
 import { limits } from './limits.ts';
 import { persist } from './persist.ts';
 import { token } from './subjects.ts';
@@ -18,7 +18,7 @@ export interface ArtifactStore {
   get(ticket: string, artifact: Artifact): Promise<Buffer | null>;
 }
 
-export const hashOf = (content: Buffer | string) => createHash('sha256').update(content).digest('hex').slice(0, 32);
+export const hashOf = (content: Buffer | string) => digest(content).slice(0, 32);
 
 export async function openArtifacts(connection: NatsConnection): Promise<ArtifactStore> {
   const buckets = new Objm(connection);

@@ -1,14 +1,12 @@
-import { createHash } from 'node:crypto';
 import type { Runner } from '../../adapters/browser/runner.ts';
 import { readSpec, type Spec } from '../../adapters/browser/spec.ts';
+import { digest } from '../../events/digest.ts';
 import type { ProofRecord, SpecRun } from '../../events/runs.ts';
 import { disagree, judgeBase, pageErrorsOf, rowsOf, runsNeeded } from '../../machines/proof.ts';
 import { judgeRun } from '../../machines/proof-run.ts';
 import type { Confirmation, Prover, Stage } from './prover.ts';
 import { blockedBy, describeRows, describeRun, filesOf } from './report.ts';
 import { firstPace, runSeries, runsOf } from './series.ts';
-
-export const sha256 = (spec: Buffer) => createHash('sha256').update(spec).digest('hex');
 
 export const readSpecFor = ({ app }: Stage, spec: Buffer) => readSpec(spec, { signedIn: app.signIn !== undefined });
 
@@ -19,7 +17,7 @@ export function inventedBy(spec: Pick<Spec, 'invented'>, runs: SpecRun[]) {
 
 export async function confirm(runner: Runner, request: Parameters<Prover['confirm']>[0]): Promise<Confirmation> {
   const empty: ProofRecord = {
-    specSha256: sha256(request.spec),
+    specSha256: digest(request.spec),
     browser: '',
     runs: [],
     assertion: null,

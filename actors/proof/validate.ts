@@ -1,8 +1,9 @@
 import type { Runner } from '../../adapters/browser/runner.ts';
+import { digest } from '../../events/digest.ts';
 import type { SpecRun } from '../../events/runs.ts';
 import { judgeFix, rowsOf, runsNeeded } from '../../machines/proof.ts';
 import { judgeRun } from '../../machines/proof-run.ts';
-import { confirm, inventedBy, readSpecFor, sha256 } from './confirm.ts';
+import { confirm, inventedBy, readSpecFor } from './confirm.ts';
 import type { Prover, Validation } from './prover.ts';
 import { blockedBy, describeDifference, describeRows, describeRun, filesOf } from './report.ts';
 import { firstPace, runSeries, runsOf } from './series.ts';
@@ -18,7 +19,7 @@ const stillHolds = ({ confirmation, base }: Request, flaky: boolean) =>
 export async function validate(runner: Runner, request: Request): Promise<Validation> {
   const { base, candidate, confirmation } = request;
   const spec = readSpecFor(request, request.spec);
-  if (confirmation.specSha256 !== sha256(request.spec) || !confirmation.assertion) {
+  if (confirmation.specSha256 !== digest(request.spec) || !confirmation.assertion) {
     throw new Error('A fix can be validated only with the spec that was confirmed, byte for byte.');
   }
   const refuse = (reason: string): Validation => {

@@ -1,10 +1,10 @@
 import { isUtf8 } from 'node:buffer';
 import { readFile, stat } from 'node:fs/promises';
 import { dirname, parse, resolve } from 'node:path';
+import { digest } from '../../events/digest.ts';
 import { limits } from '../../events/limits.ts';
 import { UsageError } from '../errors.ts';
 import { isWebLink, linksIn } from '../tracker/links.ts';
-import { digest } from '../tracker/text.ts';
 import type { Report, Sighting } from '../tracker/tracker.ts';
 import { splitFrontMatter } from './front-matter.ts';
 import { reachOf, readLinkedFiles, whyUnreadable } from './linked-files.ts';

@@ -1,12 +1,11 @@
-import { createHash } from 'node:crypto';
+import { digest } from '../../events/digest.ts';
 import type { Proposal } from '../forge/forge.ts';
 import type { Change } from '../git/repository.ts';
 import type { Context } from './context.ts';
 import { outage, trouble } from './trouble.ts';
 
 // GitHub signs a commit only as it puts it on a branch. On this one, no reviewer sees it before its tree is checked.
-const signingBranch = (marker: string) =>
-  `issue-fixer-signing-${createHash('sha256').update(marker).digest('hex').slice(0, 16)}`;
+const signingBranch = (marker: string) => `issue-fixer-signing-${digest(marker).slice(0, 16)}`;
 
 /** Deletes what a signing that was cut short has left. */
 export async function clearSigning({ branches }: Context, marker: string, signal: AbortSignal) {

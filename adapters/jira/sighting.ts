@@ -1,4 +1,4 @@
-import { digest } from '../tracker/text.ts';
+import { digest } from '../../events/digest.ts';
 import type { Sighting } from '../tracker/tracker.ts';
 import type { Jira } from './client.ts';
 import { commentsOf } from './issues.ts';

@@ -1,6 +1,6 @@
 import { parse } from 'node:path';
+import { digest } from '../../events/digest.ts';
 import { safeName } from '../tracker/attachments.ts';
-import { digest } from '../tracker/text.ts';
 import { readRichText } from './rich-text.ts';
 import { type Attachment, type Comment, userId } from './shapes.ts';
 

@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto';
+import { digest } from '../../events/digest.ts';
 import type { TreeEntry } from './entries.ts';
 
 const lockfile =
@@ -18,7 +18,6 @@ function inputsOf(entries: TreeEntry[]) {
   return [...lockfiles, ...unlocked, ...matching(installSetting), ...entries.filter((entry) => entry.isSubmodule)];
 }
 
-export const digestOf = (value: unknown) =>
-  createHash('sha256').update(JSON.stringify(value)).digest('hex').slice(0, 24);
+export const digestOf = (value: unknown) => digest(JSON.stringify(value)).slice(0, 24);
 
 export const installInputsOf = (entries: TreeEntry[]) => digestOf(inputsOf(entries));

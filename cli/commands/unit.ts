@@ -1,9 +1,9 @@
-import { createHash } from 'node:crypto';
 import { readFile } from 'node:fs/promises';
 import { basename, delimiter, isAbsolute, join } from 'node:path';
 import { UsageError } from '../../adapters/errors.ts';
 import { packagePath } from '../../adapters/package.ts';
 import { certificateVariables } from '../../adapters/sandbox/environment.ts';
+import { digest } from '../../events/digest.ts';
 import { loadConfig } from '../config.ts';
 import { exit } from '../exit.ts';
 import { shellWord } from '../init/packages.ts';
@@ -20,7 +20,7 @@ export interface UnitOptions {
 }
 
 function unitOf({ root, home, configPath }: Project, role: string) {
-  const hash = createHash('sha256').update(home).digest('hex').slice(0, 6);
+  const hash = digest(home).slice(0, 6);
   const name = `issue-fixer-${basename(root).replace(/[^A-Za-z0-9]+/g, '-')}-${hash}`;
   const secretsPath = join(configFolder(), 'issue-fixer', `${name}.env`);
   const program = [process.execPath, `--env-file=${secretsPath}`, packagePath('dist', 'cli', 'main.js')];
