@@ -69,8 +69,8 @@ export const initialAuditor: AuditorContext = {
   improvement: freshImprovement(0),
 };
 
-export const auditSteps = ['label', 'measure', 'write', 'report'] as const;
-export const improveSteps = ['prepare', 'scope', 'implement', 'test', 'commit', 'publish'] as const;
+const auditSteps = ['label', 'measure', 'write', 'report'] as const;
+const improveSteps = ['prepare', 'scope', 'implement', 'test', 'commit', 'publish'] as const;
 export type AuditorStep = (typeof auditSteps)[number] | (typeof improveSteps)[number];
 
 export const isAuditing = (state: string) => auditSteps.some((name) => name === state);

@@ -3,7 +3,7 @@ import type { Agent, AgentConfig } from './agent.ts';
 import { runProgram } from './run.ts';
 
 /** The phases' time budgets suit this model. */
-export const defaultModel = 'claude-sonnet-4-6';
+const defaultModel = 'claude-sonnet-4-6';
 
 /** Throws `UsageError` when the program or its key is missing. */
 export async function openAgent(config: AgentConfig, sandbox: Sandbox, env: NodeJS.ProcessEnv): Promise<Agent> {

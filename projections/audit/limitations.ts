@@ -67,7 +67,7 @@ export function severityOf({ bound, severe }: Rule, { value, of, interval }: Fig
 }
 
 /** A prompt or a phase's code that bears a phase's name, such as `prompts/fix.md` or `review-extra.md`. */
-export const isFileOf = ({ phases }: Rule, path: string) =>
+const isFileOf = ({ phases }: Rule, path: string) =>
   new RegExp(`(^|[/._-])(${phases.join('|')})([._-][^/]*)?\\.(md|ts)$`).test(path);
 
 export interface Limitation {
