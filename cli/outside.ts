@@ -1,10 +1,10 @@
 import { existsSync } from 'node:fs';
-import { dirname, resolve } from 'node:path';
+import { basename, dirname, resolve } from 'node:path';
 import type { Logger } from 'pino';
 import type { TicketDesk } from '../actors/phases/kit.ts';
 import { messageOf, Trouble } from '../adapters/errors.ts';
 import { readTicketFile, sightFile } from '../adapters/folder/ticket-file.ts';
-import { folderTracker } from '../adapters/folder/tracker.ts';
+import { folderTracker, isTicketName } from '../adapters/folder/tracker.ts';
 import type { Forge } from '../adapters/forge/forge.ts';
 import { gitForge } from '../adapters/git/forge.ts';
 import type { Repository } from '../adapters/git/repository.ts';
@@ -42,7 +42,8 @@ export async function openIntake(
   if (options.kind === 'folder') {
     const folder = resolve(root, options.path);
     const tracker = folderTracker({ folder, root, onInvalid: (message) => logger.warn(message) });
-    const covers: Intake['covers'] = ({ source, location }) => source === 'file' && dirname(location) === folder;
+    const covers: Intake['covers'] = ({ source, location }) =>
+      source === 'file' && dirname(location) === folder && isTicketName(basename(location));
     const deskOf = (ticket: Ticket) => {
       if (ticket.source !== 'file')
         throw new Trouble({ kind: 'fatal' }, `${ticket.key} is from Jira, which is no longer the configured tracker.`);

@@ -85,6 +85,11 @@ export class Dossier {
     for (const path of this.paths(folder)) delete this.#listing[path];
   }
 
+  copy(from: string, to: string) {
+    const artifact = this.#listing[from];
+    if (artifact) this.#listing[to] = artifact;
+  }
+
   move(from: string, to: string) {
     const moved = ([path, artifact]: [string, Artifact]) =>
       [within(path, from) ? to + path.slice(from.length) : path, artifact] as const;

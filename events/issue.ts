@@ -40,6 +40,8 @@ export interface Findings {
   pictures: boolean;
   recordings: boolean;
   history: boolean;
+  /** A person has recorded the bug, because no spec showed it. */
+  demonstrated: boolean;
   app: string | null;
   environment: string | null;
   base: string | null;

@@ -32,7 +32,7 @@ export function holdsOn(position: Position): HoldKey[] {
   const keys: HoldKey[] = ['store', 'tracker', 'forge'];
   if (state === 'collect' || isModelPhase(state)) keys.push('agent', 'budget');
   if (state === 'collect') keys.push('disk');
-  if (state === 'collect' || state === 'publish') keys.push('reviews');
+  if (state === 'collect' || state === 'commit' || state === 'publish') keys.push('reviews');
   if (needsApp(state)) keys.push(appHold(position));
   return keys;
 }

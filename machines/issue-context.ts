@@ -20,6 +20,10 @@ export interface IssueContext extends Findings {
   attempt: number;
   /** 0 until `analyze`. */
   round: number;
+  /** How many rounds have begun. A follow-up's `round` is numbered after the last possible one. */
+  rounds: number;
+  /** `publish` has begun, so a branch or a pull request may already be out there. */
+  pushing: boolean;
   failedTries: number;
   replanned: boolean;
   questions: number;
@@ -44,7 +48,6 @@ export interface IssueContext extends Findings {
   answer: string | null;
   demonstration: Demonstration | null;
   changeRequest: { id: string; dossier: string } | null;
-  demonstrated: boolean;
   ending: Ending | null;
 }
 
@@ -62,6 +65,8 @@ export const freshStart = {
   regressions: [],
   branch: null,
   round: 0,
+  rounds: 0,
+  pushing: false,
   replanned: false,
   ending: null,
 } satisfies Partial<IssueContext>;

@@ -22,6 +22,7 @@ export function informed(moment: Moment): IssueContext {
 export const isCurrent: Guard = ({ context, event }) =>
   context.owner !== null && 'step' in event && event.step === context.step;
 export const isIdle: Guard = ({ context }) => context.deadline === null;
+export const isUnpushed: Guard = ({ context }) => !context.pushing;
 export const isRunning: Guard = (moment) => isCurrent(moment) && !isIdle(moment);
 
 /** A worker takes a free ticket, or one whose message was redelivered because its lease ran out. */
@@ -44,6 +45,7 @@ export const wasDemonstrated: Guard = ({ context }) => context.demonstrated;
 export const mayAsk: Guard = ({ context }) => context.questions < context.bounds.questionsMax;
 export const mayTryAgain: Guard = ({ context }) =>
   !context.demonstrated && context.failedTries + 1 < context.bounds.triesMax;
+export const isLastTry: Guard = ({ context }) => context.failedTries < context.bounds.triesMax;
 export const mayReplan: Guard = ({ context }) => !context.replanned;
 export const mayStartRound: Guard = ({ context }) => !context.publication && context.round < context.bounds.roundsMax;
 export const mayRunAgain: Guard = ({ context, event }) =>

@@ -18,6 +18,7 @@ export const changeHands: Update = ({ context, event }) => ({
 });
 
 export const start: Update = ({ event }) => (event.type === 'phase.started' ? { deadline: event.deadline } : {});
+export const beginPushing: Update = () => ({ pushing: true });
 export const interrupt: Update = ({ context }) => ({ ...nextStep(context), crashes: 0 });
 export const complain: Update = (moment) => ({
   ...interrupt(moment),
@@ -43,6 +44,8 @@ export const countAnnouncement: Update = ({ context }) => ({ announcements: cont
 export const startOver: Update = (moment) => ({ ...freshStart, ticket: ticketOf(moment) });
 export const startRound: Update = ({ context }) => ({
   round: context.publication ? context.bounds.roundsMax + context.followUps : context.round + 1,
+  rounds: context.rounds + 1,
+  pushing: false,
   replanned: false,
   candidate: null,
   proof: null,
@@ -72,10 +75,8 @@ export const rename: Update = (moment) => {
 export const noteAssignee: Update = (moment) => ({
   ticket: { ...moment.context.ticket, assignee: ticketOf(moment).assignee },
 });
-export const takeAnswer: Update = ({ context, event }) => ({
-  answer: event.type === 'answered' ? event.text : null,
-  demonstrated: context.demonstrated || context.ending?.awaits === 'demonstration',
-});
+export const takeAnswer: Update = ({ event }) => ({ answer: event.type === 'answered' ? event.text : null });
+export const countQuestion: Update = ({ context }) => ({ questions: context.questions + 1 });
 export const takeDemonstration: Update = ({ event }) =>
   event.type === 'demonstrated' ? { demonstration: event.demonstration, demonstrated: true, ending: null } : {};
 

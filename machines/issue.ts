@@ -18,6 +18,7 @@ const nextAttempt: Route = { to: 'collect', updates: [update.nextAttempt] };
 const revive = when(is.failedThatAttempt, nextAttempt);
 const rest = outcomes.flatMap((outcome) => when(is.endedAs(outcome), { to: outcome }));
 
+const begin = when(is.isCurrent, ...when(is.isIdle, { updates: [update.start] }));
 const rename = when(is.isRenamed, { updates: [update.rename] });
 const restart = when(is.mayRestart, { to: 'collect', updates: [update.startOver, update.countRestart] });
 const withdraw = when(
@@ -44,7 +45,15 @@ const spendTry = doing(
   update.countTry,
   ...when(is.mayTryAgain, { to: 'reproduce', updates: [update.tellWhy] }),
   ...when(is.wasDemonstrated, { to: 'analyze', updates: [update.startRound] }),
-  announce(update.tellWhy, update.waitFor('demonstration')),
+  ...when(is.isLastTry, announce(update.tellWhy, update.waitFor('demonstration'))),
+  // A reply without a recording earns a try too, and asking again counts as a question.
+  ...when(is.mayAsk, announce(update.tellWhy, update.waitFor('demonstration'), update.countQuestion)),
+  announce(
+    update.end(
+      'declined',
+      (moment) => `The bug could not be reproduced, and no recording came. ${is.reasonOf(moment)}`,
+    ),
+  ),
 );
 const spendRound = [
   ...when(is.mayStartRound, { to: 'analyze', updates: [update.tellWhy, update.startRound] }),
@@ -64,7 +73,7 @@ function workingRoutes(name: string, completed: Route[], regardless?: Route[]): 
   return {
     claimed: changeHands,
     released: changeHands,
-    'phase.started': when(is.isCurrent, ...when(is.isIdle, { updates: [update.start] })),
+    'phase.started': begin,
     'phase.completed': when(is.isRunning, ...doing(update.learn, ...completed)),
     'phase.failed': when(
       is.isRunning,
@@ -157,10 +166,11 @@ export const issueMachine = issueSetup.createMachine({
       ...given(['ALREADY_FIXED'], decline),
       ...given(['CONFLICT', 'NOT_FIXED'], ...spendRound),
     ]),
-    // A write that is under way cannot be called back, so the ticket is not cancelled beneath it.
+    // A write that may have happened cannot be called back, so the ticket is not cancelled beneath it.
     publish: working('publish', [announce(update.end('published'))], {
-      cancelled: when(is.isIdle, cancel),
-      sighted: [...when(is.isIdle, ...withdraw), ...rename],
+      'phase.started': doing(update.beginPushing, ...begin),
+      cancelled: when(is.isUnpushed, cancel),
+      sighted: [...when(is.isUnpushed, ...withdraw), ...rename],
     }),
     // The outcome stands even if it cannot be told.
     announce: state([update.enter, update.countAnnouncement], {

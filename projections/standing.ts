@@ -28,7 +28,7 @@ export interface Standing
 }
 
 export function standingOf(entry: Entry): Standing {
-  const { ticket, ending, owner, deadline, app, environment, round, publication } = entry.context as IssueContext;
+  const { ticket, ending, owner, deadline, app, environment, rounds, publication } = entry.context as IssueContext;
   const problem = whyUnreadable(entry);
   const state = problem ? 'waiting' : entry.state;
   // Cancelling takes effect at once. Only telling the tracker has to wait for a worker.
@@ -54,7 +54,7 @@ export function standingOf(entry: Entry): Standing {
     due: problem ? null : deadline,
     awaits: problem ? 'operator' : (isWaiting && ending?.awaits) || null,
     deadline: (isWaiting && ending?.awaits !== 'operator' && ending?.deadline) || null,
-    rounds: round,
+    rounds,
     branch: publication?.branch ?? null,
     pullRequest: publication?.pullRequest?.url ?? null,
   };

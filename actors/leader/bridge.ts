@@ -12,6 +12,12 @@ export const ticketOf = (source: Ticket['source'], sighting: Sighting): Ticket =
   title: clip(sighting.title, limits.titleCharsMax),
 });
 
+/** A file's key is only its name. Elsewhere and with another text it is another ticket, which cannot have that key too. */
+export const clashOf = (known: Ticket, { location, revision }: Pick<Ticket, 'location' | 'revision'>) =>
+  known.source === 'file' && known.location !== location && known.revision !== revision
+    ? `The key "${known.key}" already belongs to ${known.location}. Rename ${location}.`
+    : null;
+
 /** Starts a ticket that is new. A known one only hears how it stands: intake never restarts anything. */
 export async function admit(runtime: Runtime, ticket: Ticket) {
   const id = ticketId(ticket);
@@ -51,7 +57,9 @@ export class Bridge {
     const id = ticketId({ source, id: trackerId });
     const [sighting, { state, context }] = await Promise.all([tracker.look(trackerId), runtime.load('issue', id)]);
     if (state !== 'new') {
-      if (covers(context.ticket)) await report(runtime, id, sighting);
+      const clash = sighting && clashOf(context.ticket, sighting);
+      if (clash) runtime.logger.warn(clash);
+      else if (sighting || covers(context.ticket)) await report(runtime, id, sighting);
     } else if (isAdmissible(sighting) && (await tracker.wants(trackerId)))
       await admit(runtime, ticketOf(source, sighting));
   }

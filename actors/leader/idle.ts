@@ -8,12 +8,15 @@ import type { Standing } from '../../projections/standing.ts';
 import { Alarm } from '../runtime/clock.ts';
 import type { Runtime } from '../runtime/runtime.ts';
 
-/** A wait with a known end is not idleness. A parked environment, or too many open pull requests, needs a person. */
+/** A wait with a known end is not idleness. A parked environment, a full disk or too many open pull requests need a person. */
 export function movesByItself(ticket: Standing, breaker: BreakerContext, now: number) {
   if (ticket.worker) return true;
   if (!owesWork(ticket.state)) return ticket.deadline !== null && ticket.deadline <= now;
   const blocker = blockerOf(breaker, ticket, now);
-  return !blocker || (blocker.until !== null && !isAppHold(blocker.key) && blocker.key !== 'reviews');
+  return (
+    !blocker ||
+    (blocker.until !== null && !isAppHold(blocker.key) && blocker.key !== 'reviews' && blocker.key !== 'disk')
+  );
 }
 
 interface Watching {

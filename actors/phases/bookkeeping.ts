@@ -4,6 +4,7 @@ import { shared } from '../../machines/machines.ts';
 import type { Job } from '../worker/job.ts';
 import { type Kit, known, type Phase } from './kit.ts';
 import { commitMarker } from './marker.ts';
+import { newestBase, targetOf } from './stage.ts';
 
 /** After a failed attempt. No tree needs rolling back, since no program ever writes a slot's own. */
 export async function rollback({ runtime, forge }: Pick<Kit, 'runtime' | 'forge'>, job: Job) {
@@ -17,13 +18,16 @@ export async function rollback({ runtime, forge }: Pick<Kit, 'runtime' | 'forge'
 }
 
 /** Before a follow-up round: files what reviewers asked for, and takes the branch as people have left it. */
-export const reopen: Phase = async ({ forge }, { context, dossier, signal }) => {
+export const reopen: Phase = async (kit, job) => {
+  const { context, dossier, signal } = job;
   const publication = known(context.publication, 'pull request');
-  const head = await forge.fetch(publication.branch, signal);
+  const head = await kit.forge.fetch(publication.branch, signal);
   if (!head) throw new Trouble({ kind: 'permanent' }, `The branch ${publication.branch} has been deleted.`);
   dossier.remove('feedback');
   await dossier.merge(known(context.changeRequest, 'request for changes').dossier);
-  return { found: { publication: { ...publication, head } } };
+  // If people have merged a newer base into the branch, what came with it is not our change.
+  const base = await kit.repository.mergeBase(head, await newestBase(kit, targetOf(kit, job), signal));
+  return { found: { publication: { ...publication, head }, base: base ?? context.base } };
 };
 
 /** Files a person's recording of the bug. */

@@ -1,5 +1,6 @@
 import { isRecording } from '../../adapters/ffmpeg/keyframes.ts';
 import { linksIn } from '../../adapters/tracker/links.ts';
+import { hashOf } from '../../events/artifacts.ts';
 import { jsonFile } from '../../events/files.ts';
 import { ticketOf } from '../leader/bridge.ts';
 import type { Job } from '../worker/job.ts';
@@ -24,6 +25,10 @@ export async function collect(kit: Pick<Kit, 'deskOf' | 'board'>, job: Job) {
   const report = await desk.read(context.ticket.id, signal);
   await job.write(() => desk.mark(context.ticket.id, 'working', signal));
 
+  const seen = dossier.paths('collect/attachments').map((path) => dossier.hashOf(path));
+  const hasNewRecording = Object.entries(report.attachments).some(
+    ([name, content]) => isRecording(name) && !seen.includes(hashOf(content)),
+  );
   await archiveRound(job, 'The ticket started over.');
   const folders = new Set(dossier.paths().map((path) => path.slice(0, path.indexOf('/'))));
   for (const folder of folders) if (!lasting.includes(folder)) dossier.remove(folder);
@@ -58,6 +63,7 @@ export async function collect(kit: Pick<Kit, 'deskOf' | 'board'>, job: Job) {
     found: {
       // Who has the ticket is left as it was known, so that the next look notices a person taking it.
       ticket: { ...ticketOf(context.ticket.source, sighting), assignee: context.ticket.assignee },
+      demonstrated: context.demonstrated || (hasNewRecording && context.failedTries >= context.bounds.triesMax),
       pictures: media.some(isPicture),
       recordings: media.some(isRecording),
       history:

@@ -8,6 +8,7 @@ import { candidateOf, commitTree } from './candidate.ts';
 import type { Kit, Phase } from './kit.ts';
 import { commitMarker } from './marker.ts';
 import { checkOn, confirmOn, frozenSpec, validateOn } from './proving.ts';
+import { requireRoom } from './room.ts';
 import { newestBase, stageOf } from './stage.ts';
 
 /** Carries the fix over to a base that has moved, and proves it there from the start. */
@@ -61,6 +62,8 @@ async function proveAgain(kit: Kit, job: Job, base: string): Promise<PhaseResult
 
 export const commit: Phase = async (kit, job) => {
   const { context, signal } = job;
+  // Waiting here, a ticket can still be cancelled, and is proven on the base as it is when its turn comes.
+  await requireRoom(kit, job);
   const { app } = await stageOf(kit, job);
   // A follow-up stays on its pull request's base, and a person's confirmation cannot be repeated without them.
   const base = context.publication || context.spec === null ? context.base : await newestBase(kit, app, signal);

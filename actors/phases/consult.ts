@@ -1,4 +1,5 @@
 import type { z } from 'zod';
+import { Trouble } from '../../adapters/errors.ts';
 import { tailOf } from '../../adapters/sandbox/output.ts';
 import type { Checkout } from '../../adapters/workspace/slot.ts';
 import { type ModelPhaseName, type ModelResult, resultSchemas } from '../../events/results.ts';
@@ -7,7 +8,9 @@ import { renderPrompt, type TicketValues } from '../agent/prompts.ts';
 import type { SpecCommandOptions } from '../proof/prover.ts';
 import { type Job, OverBudget } from '../worker/job.ts';
 import { foundationOf } from './candidate.ts';
+import { secretIn } from './candidate-rules.ts';
 import type { Kit } from './kit.ts';
+import { scrubbed } from './scrub.ts';
 import { otherAppsOf, stageOf, type TicketStage } from './stage.ts';
 
 interface Options<Name extends ModelPhaseName> {
@@ -112,13 +115,22 @@ export async function consult<Name extends ModelPhaseName>(
     const outcome = await ask(kit, job, name, stage, checkout, options);
     job.meter(outcome.costUsd);
 
-    const record = { 'prompt.md': Buffer.from(outcome.prompt), 'transcript.jsonl': Buffer.from(outcome.transcript) };
+    const record = scrubbed(kit, {
+      'prompt.md': Buffer.from(outcome.prompt),
+      'transcript.jsonl': Buffer.from(outcome.transcript),
+    });
     if ('trouble' in outcome) {
       await job.dossier.replace('failure', record);
       throw outcome.overBudget ? new OverBudget(outcome.trouble.message) : outcome.trouble;
     }
+    const kept = Object.entries(outcome.files).filter(([file]) => isKept(file));
+    for (const [file, content] of kept) {
+      // A spec is published as it is, and would no longer run with a secret cut out of it.
+      const secret = file !== 'result.json' && secretIn(String(content), kit.settings.secrets);
+      if (secret) throw new Trouble({ kind: 'retryable' }, `${file} contains ${secret}.`);
+    }
     await options.harvest?.(checkout, stage);
-    const files = Object.fromEntries(Object.entries(outcome.files).filter(([file]) => isKept(file)));
+    const files = scrubbed(kit, Object.fromEntries(kept));
     await job.dossier.replace(name, { ...files, ...record });
     return { result: outcome.result, files, stage };
   } finally {

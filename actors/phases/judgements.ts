@@ -4,6 +4,7 @@ import { consult } from './consult.ts';
 import type { Phase } from './kit.ts';
 import { otherBrowserIn } from './other-browser.ts';
 import { archiveRound } from './rounds.ts';
+import { scrubbed } from './scrub.ts';
 import { otherAppsOf, requireHealthyBase, stageOf, unlessParked } from './stage.ts';
 
 // The model phases that change nothing: each gives a judgement, or a file for code to judge.
@@ -64,7 +65,7 @@ export const challenge: Phase = async (kit, job) => {
     files: reports,
   } = await kit.prover.challenge({ ...stage, otherApps, candidate, specs: files });
   if (verdict === 'BLOCKED') await requireHealthyBase(kit, job, stage);
-  await job.dossier.add('challenge', { ...reports, 'runs.json': jsonFile(specs) });
+  await job.dossier.add('challenge', scrubbed(kit, { ...reports, 'runs.json': jsonFile(specs) }));
   const regressions = specs.filter(({ outcome }) => outcome === 'regressed').map(({ name }) => name);
   return { verdict, reason, found: { regressions } };
 };

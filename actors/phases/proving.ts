@@ -7,6 +7,7 @@ import type { Finding } from '../proof/prover.ts';
 import type { Job } from '../worker/job.ts';
 import { candidateOf } from './candidate.ts';
 import { type Kit, known, type Phase } from './kit.ts';
+import { scrubbed } from './scrub.ts';
 import { newestBase, requireHealthyBase, stageOf, type TicketStage, targetOf, unlessParked } from './stage.ts';
 
 const specPath = 'reproduce/repro.spec.ts';
@@ -18,12 +19,12 @@ export async function frozenSpec({ dossier, context }: Pick<Job, 'dossier' | 'co
   return spec;
 }
 
-const file = ({ dossier }: Job, folder: string, { record, files }: Finding<string>) =>
-  dossier.replace(folder, { ...files, 'result.json': jsonFile(record) });
+const file = (kit: Kit, { dossier }: Job, folder: string, { record, files }: Finding<string>) =>
+  dossier.replace(folder, scrubbed(kit, { ...files, 'result.json': jsonFile(record) }));
 
 export async function confirmOn(kit: Kit, job: Job, stage: TicketStage, spec: Buffer, flaky: boolean) {
   const confirmation = await unlessParked(kit, job, stage, await kit.prover.confirm({ ...stage, spec, flaky }));
-  await file(job, 'confirm', confirmation);
+  await file(kit, job, 'confirm', confirmation);
   return confirmation;
 }
 
@@ -31,13 +32,13 @@ export async function validateOn(kit: Kit, job: Job, stage: TicketStage, candida
   const spec = await frozenSpec(job);
   const confirmation = known(await job.dossier.result<ProofRecord>('confirm'), 'confirmation');
   const validation = await kit.prover.validate({ ...stage, candidate, spec, confirmation, flaky });
-  await file(job, 'validate', await unlessParked(kit, job, stage, validation));
+  await file(kit, job, 'validate', await unlessParked(kit, job, stage, validation));
   return validation;
 }
 
 export async function checkOn(kit: Kit, job: Job, stage: TicketStage, candidate: string) {
   const { verdict, reason, record } = await runChecks({ ...stage, candidate, checks: kit.settings.checks });
-  await job.dossier.replace('check', { 'result.json': jsonFile(record) });
+  await job.dossier.replace('check', scrubbed(kit, { 'result.json': jsonFile(record) }));
   return { verdict, reason };
 }
 

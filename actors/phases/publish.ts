@@ -1,27 +1,20 @@
 import { posix } from 'node:path';
 import { branchName } from '../../adapters/forge/branch-name.ts';
-import { markerTrailer, type OpenPullRequest } from '../../adapters/forge/forge.ts';
+import { markerTrailer } from '../../adapters/forge/forge.ts';
 import { phrase } from '../../adapters/github/markdown.ts';
-import { limits } from '../../events/limits.ts';
-import { Held } from '../runtime/trouble.ts';
 import type { Job } from '../worker/job.ts';
 import { caseOf } from '../writing/case.ts';
 import { describeFix } from '../writing/description.ts';
+import { keepAsPublished } from '../writing/evidence.ts';
 import { namesFor } from '../writing/names.ts';
 import { candidateOf, foundationOf } from './candidate.ts';
 import { type Kit, known, type Phase } from './kit.ts';
 import { commitMarker } from './marker.ts';
 import { frozenSpec } from './proving.ts';
+import { requireRoom } from './room.ts';
 import { baseBranchOf, stageOf } from './stage.ts';
 
 const templatePath = /^(\.github\/|docs\/)?pull_request_template\.md$/i;
-
-function requireRoom({ settings, runtime }: Kit, open: OpenPullRequest[]) {
-  const most = settings.rules.maxOpenPullRequests ?? Infinity;
-  if (open.filter(({ ours }) => ours).length < most) return;
-  const reason = `${most} of our pull requests are open (rules.maxOpenPullRequests). Merge or close one.`;
-  throw new Held('reviews', runtime.clock.now() + limits.reviewsPollMs, reason);
-}
 
 /** The proven tree, plus the spec where the repository keeps specs. It never replaces a file of the base. */
 async function treeToPush({ repository, settings }: Kit, job: Job, baseFiles: string[]) {
@@ -41,7 +34,8 @@ export const publish: Phase = async (kit, job) => {
   const { app, base } = await stageOf(kit, job);
   const branch = known(context.branch, 'branch');
   const others = (await forge.openPullRequests(signal)).filter((open) => open.branch !== branch);
-  if (!context.publication) requireRoom(kit, others);
+  // Another slot may have taken the last place since `commit`.
+  await requireRoom(kit, job);
 
   const [candidate, parent, baseFiles] = await Promise.all([
     candidateOf(kit, job),
@@ -84,6 +78,7 @@ export const publish: Phase = async (kit, job) => {
 
   const local = `# ${phrase(names.title)}\n\n${describeFix(facts, { ...details, pictures: 'beside' })}`;
   await dossier.replace('publish', { 'description.md': Buffer.from(local) });
+  keepAsPublished(job);
   if (pullRequest) {
     await runtime.send('outcome', pullRequest.id, {
       type: 'pushed',

@@ -175,7 +175,7 @@ export function describeFix(facts: Case, details: Details) {
   const { context, comparison, watched, analysis } = facts;
   const { key, title, source, location } = context.ticket;
   const symptom = (context.spec && comparison?.symptom) || watched?.observed;
-  const cost = `${count(details.spent.runs, 'agent run')}, ${count(context.round, 'round')}, ${dollars(details.spent.usd)}`;
+  const cost = `${count(details.spent.runs, 'agent run')}, ${count(context.rounds, 'round')}, ${dollars(details.spent.usd)}`;
   return `${blocks(
     warnings(facts),
     `For ${source === 'file' ? inlineCode(key) : `[${phrase(key)}](${location})`}: ${phrase(title)}`,

@@ -1,5 +1,5 @@
 import { mkdir, readdir, rm, stat, writeFile } from 'node:fs/promises';
-import { join } from 'node:path';
+import { basename, join } from 'node:path';
 import { branchName } from '../../adapters/forge/branch-name.ts';
 import { hashOf } from '../../events/artifacts.ts';
 import type { Files } from '../../events/files.ts';
@@ -9,33 +9,41 @@ import type { Job } from '../worker/job.ts';
 
 type Subject = Pick<Job, 'context' | 'dossier'>;
 
-/** The artifacts that people want, under the names that they see. */
-function sourcesOf({ context, dossier }: Subject): [string, string][] {
-  const named = (folder: string, ...names: string[]) =>
-    names.map((name): [string, string] => [name, `${folder}/${name}`]);
+type Source = [name: string, path: string];
+
+/** Of the work so far, the artifacts that people want, under the names that they see. */
+function workOf({ context, dossier }: Subject): Source[] {
+  const named = (folder: string, ...names: string[]) => names.map((name): Source => [name, `${folder}/${name}`]);
   // A picture called "after" would suggest that a fix which was refused had worked.
-  const after = context.proof
-    ? named('validate', 'after.png', 'after.webm', 'side-by-side.png', 'confirmation.webm')
-    : [];
-  const sources: [string, string][] = [
+  const holds = context.proof !== null && context.ending?.outcome !== 'unfixed';
+  return [
     ...named('publish', 'description.md'),
-    ['comment.md', 'announce/notice.md'],
     ...named('reproduce', 'repro.spec.ts'),
     ...named('confirm', 'before.png', 'before.webm'),
-    ...after,
-    [context.proof ? 'fix.patch' : 'unproven.patch', 'fix/candidate.patch'],
+    ...(holds ? named('validate', 'after.png', 'after.webm', 'side-by-side.png', 'confirmation.webm') : []),
+    [holds ? 'fix.patch' : 'unproven.patch', 'fix/candidate.patch'],
     ['runs.txt', dossier.hashOf('validate/report.txt') ? 'validate/report.txt' : 'confirm/report.txt'],
-    ['failed-transcript.jsonl', context.ending?.outcome === 'failed' ? 'failure/transcript.jsonl' : ''],
+    ...(context.ending?.outcome === 'failed'
+      ? [['failed-transcript.jsonl', 'failure/transcript.jsonl'] as Source]
+      : []),
   ];
-  return sources.filter(([, path]) => dossier.hashOf(path) !== null);
+}
+
+/** Sets aside the evidence of what is being published, which a follow-up that fails must leave as it is. */
+export function keepAsPublished(subject: Subject) {
+  subject.dossier.remove('published');
+  for (const [name, path] of workOf(subject)) subject.dossier.copy(path, `published/${name}`);
 }
 
 export async function evidenceFiles(
   subject: Subject,
   isWanted: (name: string) => boolean = () => true,
 ): Promise<Files> {
-  const sources = sourcesOf(subject).filter(([name]) => isWanted(name));
-  const files = await subject.dossier.files(sources.map(([, path]) => path));
+  const { context, dossier } = subject;
+  const published = dossier.paths('published').map((path): Source => [basename(path), path]);
+  const all: Source[] = [...(context.publication ? published : workOf(subject)), ['comment.md', 'announce/notice.md']];
+  const sources = all.filter(([name]) => isWanted(name));
+  const files = await dossier.files(sources.map(([, path]) => path));
   return Object.fromEntries(sources.flatMap(([name, path]) => (files[path] ? [[name, files[path]]] : [])));
 }
 

@@ -23,7 +23,7 @@ export interface FolderTracker extends Tracker {
 }
 
 /** Editors keep their locks and drafts in hidden files. */
-const isTicketName = (name: string) => /^[^.].*\.md$/is.test(name);
+export const isTicketName = (name: string) => /^[^.].*\.md$/is.test(name);
 
 function versionOf(path: string) {
   try {

@@ -1,7 +1,10 @@
 import type { Change, Repository } from './repository.ts';
 import { type Git, nullOnExit } from './run.ts';
 
-type Reading = Pick<Repository, 'has' | 'describe' | 'search' | 'diff' | 'changes' | 'listFiles' | 'readFile' | 'log'>;
+type Reading = Pick<
+  Repository,
+  'has' | 'describe' | 'mergeBase' | 'search' | 'diff' | 'changes' | 'listFiles' | 'readFile' | 'log'
+>;
 
 const fields = (output: Buffer) => output.toString().split('\0').slice(0, -1);
 
@@ -31,6 +34,11 @@ export function reading(git: Git): Reading {
 
     search: async (from, to, text) =>
       fields(await git(['log', '-z', '--format=%H', '--fixed-strings', `--grep=${text}`, `${from}..${to}`, '--'])),
+
+    async mergeBase(one, other) {
+      const found = await git(['merge-base', one, other]).catch(nullOnExit(1));
+      return found && String(found).trim();
+    },
 
     diff: (from, to) => compare(['--patch', '--binary'], from, to),
 

@@ -64,6 +64,8 @@ export interface Repository {
   describe(commit: string): Promise<Description>;
   /** The commits in `from..to` whose message contains `text`, newest first. */
   search(from: string, to: string, text: string): Promise<string[]>;
+  /** The newest commit that both build on, if there is one. */
+  mergeBase(one: string, other: string): Promise<string | null>;
   /** A binary patch between two commits or trees. */
   diff(from: string, to: string): Promise<Buffer>;
   /** A rename is a deletion and an addition. */

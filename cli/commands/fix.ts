@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
-import { admit, ticketOf } from '../../actors/leader/bridge.ts';
+import { admit, clashOf, ticketOf } from '../../actors/leader/bridge.ts';
 import { untilIdle } from '../../actors/leader/idle.ts';
 import { sleep } from '../../actors/runtime/clock.ts';
 import { UsageError } from '../../adapters/errors.ts';
@@ -33,14 +33,8 @@ async function ticketNamed({ intake: { tracker, source }, runtime }: Equipment, 
   const { state, context } = await runtime.load('issue', ticketId(ticket));
   const known = state === 'new' ? null : context.ticket;
   if (!known && ticket.standing === 'closed') throw new UsageError(`${ticket.key} is closed. Reopen it first.`);
-  if (
-    known?.source === 'file' &&
-    known.location !== ticket.location &&
-    known.revision !== ticket.revision &&
-    existsSync(known.location)
-  ) {
-    throw new UsageError(`The key "${ticket.key}" already belongs to ${known.location}. Rename ${ticket.location}.`);
-  }
+  const clash = known && clashOf(known, ticket);
+  if (clash) throw new UsageError(clash);
   return ticket;
 }
 

@@ -54,6 +54,14 @@ function leadership({ runtime, config, intake, store }: Equipment, { kit }: Serv
   const duties: Duty[] = [
     async (_, signal) =>
       intake.tracker.watch?.((id) => bridge.look(id).catch((error) => runtime.logger.debug(messageOf(error))), signal),
+    async () => {
+      // The poll skips known keys, so a file in the folder with the key of one from elsewhere would go unmentioned.
+      if (intake.source !== 'file') return;
+      const strays = [...(await store.board()).rows.values()].filter(
+        (row) => row.source === 'file' && !intake.covers(row),
+      );
+      for (const { key } of strays) await bridge.look(key).catch((error) => runtime.logger.debug(messageOf(error)));
+    },
     polling(runtime, { key: 'intake', everyMs: everyMs ?? limits.pollMs, onPolled: once() }, (roster, signal) =>
       bridge.poll(roster, signal),
     ),

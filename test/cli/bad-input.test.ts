@@ -1,7 +1,7 @@
 import { mkdirSync, readdirSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { makeProject } from '../support/project.ts';
+import { eventually, makeProject } from '../support/project.ts';
 import { notABug } from '../support/scripted-agent.ts';
 
 function expectRefusal({ code, stdout, stderr }, pattern: RegExp) {
@@ -33,6 +33,20 @@ test('tickets work however they were saved or named', async () => {
   expect(printed.map(({ outcome }) => outcome)).toEqual([...Array(5).fill('declined'), 'published']);
   expect(project.branches()).toContain(printed.at(-1).branch);
   expect((await project.json('show', '더하기 오류'.normalize('NFD'))).key).toBe('더하기 오류');
+});
+
+test('a key belongs to one file: another with its name is refused, or named by the service', async () => {
+  const project = await makeProject({
+    files: { 'inbox/twos.md': '# Another\n', 'tickets/notes.txt': 'Plain\n' },
+    script: notABug,
+  });
+  const { tickets } = await project.fix('inbox/twos.md', 'tickets/notes.txt');
+  expect(tickets.map(({ outcome }) => outcome)).toEqual(['declined', 'declined']);
+  project.write({ 'inbox/twos.md': null });
+
+  expectRefusal(await project.run('fix', 'tickets/twos.md'), /already belongs to .*inbox\/twos\.md\. Rename/);
+  const service = await project.serve();
+  await eventually(() => service.stderr.includes('already belongs to'));
 });
 
 test('wrong input gives exit 2 and a sentence with its cause and remedy, before any work', async () => {

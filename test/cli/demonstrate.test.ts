@@ -92,10 +92,14 @@ test('a recording in a Jira reply counts as the demonstration, and a corrupt one
   const film = ['-f', 'lavfi', '-i', 'testsrc=duration=2:size=320x240:rate=5', '-f', 'gif', '-'];
   const gif = Buffer.from((await execa('ffmpeg', film, { encoding: 'buffer' })).stdout);
 
+  await team.qa.reply(bug.key, 'I will record it tomorrow.');
+  await team.run('serve', '--until-idle');
+  expect(await team.ticket(bug.key)).toMatchObject({ awaits: 'demonstration', agentRuns: 6 });
+
   await team.qa.reply(bug.key, 'Here you go.', { 'screen.gif': gif, 'broken.mp4': Buffer.from('Not a film.') });
   await team.run('serve', '--until-idle');
 
-  expect(team.agent.phases().slice(4, 8)).toEqual(['watch', 'triage', 'reproduce', 'analyze']);
-  expect(Object.keys(team.agent.runs[4].inputs)).toContain('keyframes/1-01.jpg');
+  expect(team.agent.phases().slice(6, 10)).toEqual(['watch', 'triage', 'reproduce', 'analyze']);
+  expect(Object.keys(team.agent.runs[6].inputs)).toContain('keyframes/1-01.jpg');
   expect(team.jira.comments(bug.key).at(-1)).toContain('broken.mp4');
 });

@@ -1,3 +1,4 @@
+import { spawnSync } from 'node:child_process';
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
@@ -189,6 +190,25 @@ test('a spec that shows nothing is tried three times, told why, and then a perso
   expect({ code, ...ticket }).toMatchObject({ code: 1, outcome: 'waiting', awaits: 'demonstration' });
   expect(project.agent.phases().join(' ')).toBe('triage reproduce reproduce reproduce compare');
   expect(project.agent.runs[3].prompt).toMatch(/setContent/);
+});
+
+test("a secret from the team's own files gets into no spec, artifact or comment", async () => {
+  const secret = 'made-up-maps-key';
+  const project = await makeProject({
+    files: { '.gitignore': '.env.local\n' },
+    config: { files: ['.env.local'] },
+    script: {
+      reproduce: ({ nth }) => ({ files: { 'repro.spec.ts': `${counter.spec}// ${nth === 1 ? secret : ''}` } }),
+      analyze: { result: { verdict: 'UPSTREAM', cause: `The service refuses ${secret}.` } },
+    },
+  });
+  project.write({ '.env.local': `MAPS_KEY=${secret}\n` });
+
+  const { ticket } = await project.fix();
+
+  expect(ticket.reason).toBe('The service refuses [MAPS_KEY].');
+  expect(project.agent.runs[2].prompt).toContain('repro.spec.ts contains the value of MAPS_KEY');
+  expect(spawnSync('grep', ['-rl', secret, 'nats', 'evidence'], { cwd: project.home }).status).toBe(1);
 });
 
 test('a question waits for its answer, which the next triage reads', async () => {

@@ -87,7 +87,7 @@ test('a success lifts a hold only if it began after the hold ran out', () => {
 test.each([
   ['budget', 'collect triage fix'],
   ['disk', 'collect'],
-  ['reviews', 'collect publish'],
+  ['reviews', 'collect commit publish'],
   ['app:shop', 'prepare fix commit'],
   ['app:shop/beta', ''],
   ['intake', ''],

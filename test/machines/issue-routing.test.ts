@@ -197,3 +197,15 @@ test('intake never restarts a finished ticket', () => {
   expect(history.takes({ type: 'admitted', ticket: history.context.ticket, bounds: ticketBounds })).toBe(false);
   expect(history.takes(history.sighted({ revision: 'second', lastReply: 'comment-7' }))).toBe(false);
 });
+
+test('a reply without a recording earns one more try, and the third is the last', () => {
+  const history = notReproduced(ticket(), 3).rests();
+  const reply = () => notReproduced(history.given({ type: 'answered', text: 'Tomorrow.' }), 1).rests().state;
+  expect([reply(), reply(), reply()]).toEqual(['waiting', 'waiting', 'declined']);
+});
+
+test('once publishing has begun a ticket cannot be cancelled, even between two of its runs', () => {
+  const history = ticket().at('publish').start();
+  history.given({ type: 'phase.interrupted', ...history.stamp, cause: 'wait', reason: 'The forge is down.' });
+  expect(history.takes({ type: 'cancelled', reason: 'Never mind.' })).toBe(false);
+});
