@@ -5,15 +5,22 @@ export type Outcome = 'published' | 'declined' | 'unfixed' | 'waiting' | 'failed
 /** What the tracker says of a ticket. Times are epoch milliseconds. */
 export interface Ticket {
   source: 'file' | 'jira';
+  /** Stays the same when the ticket is moved or renamed. */
   id: string;
   key: string;
   title: string;
+  /** Where people read it: a URL, or a file's path. */
   location: string;
+  /** 1 (highest) to 5. */
   priority: number;
   createdAt: number;
+  /** `taken`: assigned to someone other than us. `gone`: deleted, or no longer visible to us. */
   standing: 'open' | 'closed' | 'taken' | 'gone';
+  /** The tracker's stable id for whoever has the ticket, unless that is us or nobody. */
   assignee?: string;
+  /** Changes when a person changes the title, the description or the attachments; never through our own writes. */
   revision: string;
+  /** Identifies the newest comment by a person, if there is one. */
   lastReply: string | null;
 }
 
