@@ -93,7 +93,7 @@ export async function fix(names: string[], options: GlobalOptions) {
   return withEquipment(await openProject(options), { level: 'warn', forPeople: true }, async (equipment) => {
     const { store, runtime, intake } = equipment;
     const tickets = await ticketsNamed(equipment, names);
-    if ([...tickets.values()].some(({ source }) => source === 'jira'))
+    if ([...tickets.values()].some(({ source }) => source !== 'file'))
       await verify(equipment, () => intake.tracker.verify());
     if (process.env.NATS_URL && [...tickets.values()].some(({ source }) => source === 'file'))
       await requireSameCheckout(store, 'ticket files');
