@@ -9,7 +9,7 @@ import { Alarm } from '../runtime/clock.ts';
 import type { Runtime } from '../runtime/runtime.ts';
 
 /** A wait with a known end is not idleness. A parked environment, a full disk or too many open pull requests need a person. */
-export function movesByItself(ticket: Standing, breaker: BreakerContext, now: number) {
+function movesByItself(ticket: Standing, breaker: BreakerContext, now: number) {
   if (ticket.worker) return true;
   if (!owesWork(ticket.state)) return ticket.deadline !== null && ticket.deadline <= now;
   const blocker = blockerOf(breaker, ticket, now);
