@@ -36,7 +36,11 @@ test('every key of the configuration is in its page', () => {
 
 test('every link between pages leads somewhere, and the README lists every page', () => {
   const broken = pages.flatMap((page) =>
-    [...read(page).matchAll(/\]\((?!https?:)([^)#]*)(?:#([^)]*))?\)/g)].flatMap(([link, path, anchor]) => {
+    [
+      ...read(page)
+        .replace(/^```.*?^```/gms, '')
+        .matchAll(/\]\((?!https?:)([^)#]*)(?:#([^)]*))?\)/g),
+    ].flatMap(([link, path, anchor]) => {
       const target = path ? join(dirname(page), path) : page;
       return existsSync(packagePath(target)) && (!anchor || anchorsOf(target).includes(anchor))
         ? []
