@@ -3,6 +3,7 @@ import { copyFile, mkdir, rm, writeFile } from 'node:fs/promises';
 import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
 import { join } from 'node:path';
 import { json } from 'node:stream/consumers';
+import { finished } from 'node:stream/promises';
 import pLimit from 'p-limit';
 import { z } from 'zod';
 import type { Runner } from '../../adapters/browser/runner.ts';
@@ -20,12 +21,17 @@ const bytes = z.string().transform((base64) => Buffer.from(base64, 'base64'));
 const callSchema = z.object({ spec: bytes, patch: bytes, onBase: z.boolean() });
 
 async function readCall(request: IncomingMessage) {
-  // Node reads no further than the declared length.
-  if (!(Number(request.headers['content-length']) <= limits.specCommandBytesMax)) {
-    throw new Error('The spec and the changes are too large. Remove large and generated files.');
-  }
   const timer = setTimeout(() => request.destroy(), limits.specCommandSendMs);
-  return callSchema.parse(await json(request).finally(() => clearTimeout(timer)));
+  try {
+    // Node reads no further than the declared length.
+    const fits = Number(request.headers['content-length']) <= limits.specCommandBytesMax;
+    if (fits) return callSchema.parse(await json(request));
+    // Hanging up on a caller that is still sending would give it a broken pipe instead of the reason.
+    await finished(request.resume());
+    throw new Error('The spec and the changes are too large. Remove large and generated files.');
+  } finally {
+    clearTimeout(timer);
+  }
 }
 
 async function install(folder: string, inside: string, sendsPatch: boolean) {
@@ -54,10 +60,11 @@ export async function offerSpecCommand(
 
   async function answer(request: IncomingMessage, signal: AbortSignal) {
     signal.throwIfAborted();
-    if (++calls > limits.specCommandRunsMax) {
+    calls++;
+    const { spec, patch, onBase } = await readCall(request);
+    if (calls > limits.specCommandRunsMax) {
       throw new Error(`A phase may run ${limits.specCommandRunsMax} specs, and has. Finish with what you know.`);
     }
-    const { spec, patch, onBase } = await readCall(request);
     const changed = commitFor && patch.length > 0 && !onBase ? await commitFor(patch) : candidate;
     const commit = onBase ? base : changed;
     const { passed, parts, pictures } = await trial(runner, { ...options, signal }, commit, spec);
