@@ -129,7 +129,12 @@ const audit = z.strictObject({
     .strictObject({
       fixHours: span.default(defaultAssumptions.fixHours).describe("A developer's time to fix one bug."),
       reviewHours: span.default(defaultAssumptions.reviewHours).describe('The time to review one pull request.'),
-      editedCredit: z.number().min(0).max(1).default(defaultAssumptions.editedCredit).describe('How much of an edited fix counts as saved.'),
+      editedCredit: z
+        .number()
+        .min(0)
+        .max(1)
+        .default(defaultAssumptions.editedCredit)
+        .describe('How much of an edited fix counts as saved.'),
       hourlyUsd: span.default(defaultAssumptions.hourlyUsd).describe("What a developer's hour costs."),
     })
     .prefault({}),
