@@ -69,13 +69,32 @@ export async function openQueue(connection: NatsConnection, onKept?: (reply: str
       timeout: limits.natsRequestMs,
     });
 
+  /**
+   * Killed, a 2.9 server can forget an acknowledgement whose message it has already removed. Each such ghost then leaves
+   * one pull unanswered in every lease, so that a few of them stop the lane for good. Acknowledging them again ends that.
+   */
+  async function layGhosts(lane: number) {
+    const { ack_floor: floor, delivered } = await manager.consumers.info(stream, consumerOf(lane));
+    const { state } = await manager.streams.info(stream, { deleted_details: true });
+    const deleted = new Set(state.deleted);
+    for (let seq = floor.stream_seq + 1; seq <= delivered.stream_seq; seq++) {
+      if (seq >= state.first_seq && !deleted.has(seq)) continue;
+      connection.publish(`$JS.ACK.${stream}.${consumerOf(lane)}.1.${seq}.${seq}.0.0`, '+ACK');
+    }
+  }
+
   return {
     async add(ticket, lane) {
       await persist(connection, () => client.publish(subjects.lane(lane), ticket));
     },
     async take(from) {
       for (const lane of from) {
-        const message = await persist(connection, () => pull(lane));
+        const message = await persist(connection, () =>
+          pull(lane).catch(async (error) => {
+            await layGhosts(lane);
+            throw error;
+          }),
+        );
         const { data, reply = '' } = message;
         if (data.length === 0) continue;
         onKept?.(reply);
