@@ -90,8 +90,9 @@ export async function openQueue(connection: NatsConnection, onKept?: (reply: str
     async take(from) {
       for (const lane of from) {
         const message = await persist(connection, () =>
-          pull(lane).catch(async (error) => {
-            await layGhosts(lane);
+          pull(lane).catch((error) => {
+            // It fails if the server is down, and is then not needed.
+            layGhosts(lane).catch(() => {});
             throw error;
           }),
         );
