@@ -14,8 +14,7 @@ RUN apt-get update \
 RUN npm install --global --no-audit --no-fund @anthropic-ai/claude-code@2.1.358 && corepack enable
 COPY --from=build /opt/issue-fixer /opt/issue-fixer
 # The container runs as whoever owns the repository, so any user may make a folder in /state.
-RUN chmod +x /opt/issue-fixer/dist/cli/main.js \
-  && ln -s /opt/issue-fixer/dist/cli/main.js /usr/local/bin/issue-fixer \
+RUN ln -s /opt/issue-fixer/dist/cli/main.js /usr/local/bin/issue-fixer \
   && git config --system safe.directory /repository \
   && install -d -m 1777 /state
 

@@ -1,7 +1,9 @@
 import { closeSync, openSync } from 'node:fs';
 import { createRequire } from 'node:module';
 
-const { tryLock }: { tryLock(fd: number): boolean } = createRequire(import.meta.url)('fs-native-extensions');
+const native: { tryLock(fd: number): boolean; waitForLock(fd: number): Promise<void> } = createRequire(import.meta.url)(
+  'fs-native-extensions',
+);
 
 export interface Lock {
   fd: number;
@@ -11,7 +13,18 @@ export interface Lock {
 /** An exclusive lock that the kernel gives up when the last process holding it dies. Null if it is taken. */
 export function takeLock(path: string): Lock | null {
   const fd = openSync(path, 'a', 0o600);
-  if (tryLock(fd)) return { fd, release: () => closeSync(fd) };
+  if (native.tryLock(fd)) return { fd, release: () => closeSync(fd) };
   closeSync(fd);
   return null;
+}
+
+/** The same lock, once it is free. */
+export async function awaitLock(path: string): Promise<Lock> {
+  const fd = openSync(path, 'a', 0o600);
+  const release = () => closeSync(fd);
+  await native.waitForLock(fd).catch((error) => {
+    release();
+    throw error;
+  });
+  return { fd, release };
 }

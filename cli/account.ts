@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { writeEvidence } from '../actors/writing/evidence.ts';
 import { nextStepOf } from '../actors/writing/next-step.ts';
-import { count } from '../actors/writing/words.ts';
+import { count } from '../adapters/text.ts';
 import type { ArtifactStore } from '../events/artifacts.ts';
 import { Dossier } from '../events/dossier.ts';
 import type { IssueContext } from '../machines/issue-context.ts';

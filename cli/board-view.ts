@@ -1,9 +1,9 @@
-import { count } from '../actors/writing/words.ts';
+import { count } from '../adapters/text.ts';
 import { budgetAt } from '../machines/budget.ts';
 import { dollars } from '../machines/ledger.ts';
 import type { Board, Row } from '../projections/board.ts';
 import { reasonFor, type Urls } from '../projections/status.ts';
-import { indented, oneLine, outcomeStyles, painter } from './terminal.ts';
+import { fitted, indented, outcomeStyles, painter } from './terminal.ts';
 
 const paint = painter(process.stdout);
 const shownMax = 40;
@@ -12,11 +12,11 @@ function table(rows: Row[], board: Board) {
   const keyWidth = Math.min(Math.max(...rows.map(({ key }) => key.length)), 30);
   return rows.map((row) => {
     const stage = (row.outcome ?? (row.worker ? row.state : 'queued')).padEnd(11);
-    const columns = `${oneLine(row.key, keyWidth).padEnd(keyWidth)}  ${paint(row.outcome ? outcomeStyles[row.outcome] : 'cyan', stage)}`;
+    const columns = `${fitted(row.key, keyWidth).padEnd(keyWidth)}  ${paint(row.outcome ? outcomeStyles[row.outcome] : 'cyan', stage)}`;
     const detail = row.worker
       ? row.title
       : (row.outcome === 'published' && (row.pullRequest ?? row.branch)) || reasonFor(row, board.overview.breaker);
-    return `${columns} ${dollars(row.costUsd).padStart(7)}  ${oneLine(detail, (process.stdout.columns || 160) - keyWidth - 24)}`;
+    return `${columns} ${dollars(row.costUsd).padStart(7)}  ${fitted(detail, (process.stdout.columns || 160) - keyWidth - 24)}`;
   });
 }
 

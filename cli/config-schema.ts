@@ -1,16 +1,21 @@
 import { z } from 'zod';
+import { text, texts, url } from '../adapters/settings.ts';
 import { defaultCaps, limits } from '../events/limits.ts';
 import { resultSchemas } from '../events/results.ts';
 import { phaseNames } from '../machines/phases.ts';
 import { defaultAssumptions } from '../projections/kpi/assumptions.ts';
+import { serviceSecrets } from './credentials.ts';
+import { trackers } from './trackers.ts';
 
-const text = z.string().trim().min(1);
-const texts = z.array(text);
 const whole = z.int().positive();
 const usd = z.number().positive();
 const port = z.int().min(1).max(65535);
-const url = z.url({ protocol: /^https?$/, error: 'expected a link that starts with https:// or http://' });
 const variables = z.record(z.string(), z.union([z.string(), z.number(), z.boolean()]).transform(String));
+const variableNames = z.array(
+  text.refine((name) => !serviceSecrets.includes(name), {
+    error: ({ input }) => `${input} is the service's own, and a sandbox must never come near it. Remove it`,
+  }),
+);
 
 const backend = z
   .strictObject({
@@ -36,7 +41,7 @@ const app = z.strictObject({
   signIn: z
     .strictObject({
       script: text,
-      env: texts.default([]).describe('Names of variables that only the script is given.'),
+      env: variableNames.default([]).describe('Names of variables that only the script is given.'),
     })
     .optional()
     .describe('A Playwright script that signs in before each spec.'),
@@ -44,24 +49,9 @@ const app = z.strictObject({
   environments: z.array(z.strictObject({ name: text, ...environment })).default([]),
 });
 
-const mark = z.union([
-  z.strictObject({ status: text }),
-  z.strictObject({ label: text }),
-  z.strictObject({ field: text, value: text }),
-]);
-
 const tracker = z.discriminatedUnion('kind', [
   z.strictObject({ kind: z.literal('folder'), path: text.default('tickets') }),
-  z.strictObject({
-    kind: z.literal('jira'),
-    url,
-    apiUrl: url.optional(),
-    edition: z.enum(['cloud', 'data-center']).default('cloud'),
-    jql: text,
-    marks: z
-      .partialRecord(z.enum(['working', 'published', 'declined', 'unfixed', 'waiting', 'failed', 'cancelled']), mark)
-      .optional(),
-  }),
+  ...trackers.map(({ settings }) => settings),
 ]);
 
 const forge = z.discriminatedUnion('kind', [
@@ -82,7 +72,7 @@ const agent = z.discriminatedUnion('kind', [
   z.strictObject({
     kind: z.literal('command'),
     command: z.array(z.coerce.string()).min(1),
-    env: texts.optional(),
+    env: variableNames.optional(),
     hosts: texts.optional(),
   }),
 ]);
@@ -91,7 +81,9 @@ const setup = z.strictObject({
   command: text,
   hosts: texts.optional().describe('Reached besides the public registries.'),
   env: variables.optional(),
-  secrets: texts.default([]).describe('Names of variables that only this command is given, and only on the base.'),
+  secrets: variableNames
+    .default([])
+    .describe('Names of variables that only this command is given, and only on the base.'),
 });
 
 const rules = z.strictObject({

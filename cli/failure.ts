@@ -1,5 +1,5 @@
-import { withoutSecrets } from '../adapters/agent/secrets.ts';
 import { messageOf, Trouble, UsageError } from '../adapters/errors.ts';
+import { withoutSecrets } from '../adapters/secrets.ts';
 import { exit } from './exit.ts';
 import { secretsOf } from './secrets.ts';
 import { printable } from './terminal.ts';

@@ -1,5 +1,5 @@
 import { assumptionsText } from '../projections/kpi/assumptions.ts';
-import { type FigureName, figureNames } from '../projections/kpi/definitions.ts';
+import { type FigureName, figureGroups } from '../projections/kpi/definitions.ts';
 import { amountText, type Figure, intervalText, sampleText, valueText } from '../projections/kpi/figure.ts';
 import type { Kpis } from '../projections/kpi/kpis.ts';
 import { type Range, spanText } from '../projections/kpi/worth.ts';
@@ -51,19 +51,16 @@ const rangeRow = (range: Range) => [
 ];
 
 export function describeKpis({ selection, figures, grades, rejections, phases, ...worth }: Kpis) {
-  const span = (first: FigureName, last: FigureName) =>
-    figureNames.slice(figureNames.indexOf(first), figureNames.indexOf(last) + 1).map((name) => rowOf(figures[name]));
+  const rowsUnder = (heading: keyof typeof figureGroups) =>
+    Object.keys(figureGroups[heading]).map((name) => rowOf(figures[name as FigureName]));
   const { from, to, app } = selection;
   const bounds = [app && `for ${printable(app)}`, from && `from ${from}`, to && `before ${to}`].filter(Boolean);
   const groups: Group[] = [
-    ['Tickets', span('intake', 'timeoutRate')],
-    ['Pull requests', span('mergeRateReviewed', 'indeterminateShare')],
+    ['Tickets', rowsUnder('Tickets')],
+    ['Pull requests', rowsUnder('Pull requests')],
     ['Root-cause grades', Object.values(grades).map(rowOf)],
     ['Rejections, model-labelled', Object.values(rejections.causes).map(rowOf)],
-    [
-      'Cost and value',
-      [...span('ticketCost', 'costPerMergedFix'), rangeRow(worth.hoursSaved), rangeRow(worth.netValue)],
-    ],
+    ['Cost and value', [...rowsUnder('Cost and value'), rangeRow(worth.hoursSaved), rangeRow(worth.netValue)]],
   ];
   const phaseRows = phases.map(({ phase, budgetMinutes, median, p90, timeouts }) => [
     ...[phase, valueText(median), valueText(p90), `${budgetMinutes} min`],

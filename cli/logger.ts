@@ -1,6 +1,6 @@
 import { stripVTControlCharacters, styleText } from 'node:util';
 import pino from 'pino';
-import { withoutSecrets } from '../adapters/agent/secrets.ts';
+import { withoutSecrets } from '../adapters/secrets.ts';
 
 const colours = { warn: 'yellow', error: 'red', debug: 'dim' } as const;
 

@@ -1,14 +1,13 @@
 #!/usr/bin/env node
-import { createRequire } from 'node:module';
+import { Command, InvalidArgumentError, Option } from 'commander';
 import type { Operator } from '../actors/operator.ts';
+import manifest from '../package.json' with { type: 'json' };
 
 // Everything else is imported by the command that needs it, so that `--help` starts as fast as Node does.
-const require = createRequire(import.meta.url);
-const { Command, InvalidArgumentError, Option }: typeof import('commander') = require('commander');
 
 const program = new Command('issue-fixer')
-  .description('Turns bug tickets into pull requests whose fix is proven in a real browser.')
-  .version(require('issue-fixer/package.json').version)
+  .description(manifest.description)
+  .version(manifest.version)
   .option('--config <file>', 'the configuration (default: issue-fixer.yaml in the repository)')
   .option('--json', 'print only JSON on stdout')
   .configureHelp({ showGlobalOptions: true })

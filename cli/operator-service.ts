@@ -1,9 +1,9 @@
-import { createRequire } from 'node:module';
 import { headers, type Msg, nuid } from '@nats-io/transport-node';
 import { z } from 'zod';
 import type { Operator } from '../actors/operator.ts';
 import { messageOf, UsageError } from '../adapters/errors.ts';
 import { subjects } from '../events/subjects.ts';
+import manifest from '../package.json' with { type: 'json' };
 import type { Urls } from '../projections/status.ts';
 import type { Store } from './store.ts';
 
@@ -95,7 +95,7 @@ export async function answerOperators(
     connection.subscribe(address.subject, { queue, callback: (_, message) => void answer(message).catch(() => {}) });
   }
 
-  const { version, description } = createRequire(import.meta.url)('issue-fixer/package.json');
+  const { version, description } = manifest;
   const identity = { name, id: nuid.next(), version, metadata: { role: offer.operator ? 'serve' : 'worker' } };
   const started = new Date().toISOString();
   const discoveries = {

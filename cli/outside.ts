@@ -8,10 +8,12 @@ import { folderTracker, isTicketName } from '../adapters/folder/tracker.ts';
 import type { Forge } from '../adapters/forge/forge.ts';
 import { gitForge } from '../adapters/git/forge.ts';
 import type { Repository } from '../adapters/git/repository.ts';
+import type { TrackerKind } from '../adapters/tracker/kind.ts';
 import type { Tracker } from '../adapters/tracker/tracker.ts';
 import type { Ticket } from '../events/issue.ts';
 import type { Config } from './config-schema.ts';
 import type { Project } from './project.ts';
+import { trackerKindOf } from './trackers.ts';
 
 const nothing = async () => {};
 
@@ -33,32 +35,39 @@ function fileDesk(path: string, root: string): TicketDesk {
   };
 }
 
-export async function openIntake(
-  { root }: Project,
-  { tracker: options, shadow }: Config,
-  logger: Logger,
-): Promise<Intake> {
-  const deskOfFile = ({ location }: Ticket) => fileDesk(location, root);
-  if (options.kind === 'folder') {
-    const folder = resolve(root, options.path);
-    const tracker = folderTracker({ folder, root, onInvalid: (message) => logger.warn(message) });
-    const covers: Intake['covers'] = ({ source, location }) =>
-      source === 'file' && dirname(location) === folder && isTicketName(basename(location));
-    const deskOf = (ticket: Ticket) => {
-      if (ticket.source !== 'file')
-        throw new Trouble({ kind: 'fatal' }, `${ticket.key} is from Jira, which is no longer the configured tracker.`);
-      return covers(ticket) ? tracker : deskOfFile(ticket);
-    };
-    return { source: 'file', tracker, covers, deskOf };
-  }
-  const jira = (await import('../adapters/jira/tracker.ts')).jiraTracker(options, process.env);
-  const tracker = shadow ? { ...jira, mark: nothing, comment: nothing } : jira;
+type Source = Omit<Intake, 'deskOf'>;
+
+function folderSource(folder: string, root: string, logger: Logger): Source {
   return {
-    source: 'jira',
-    tracker,
-    covers: ({ source }) => source === 'jira',
-    deskOf: (ticket) => (ticket.source === 'jira' ? tracker : deskOfFile(ticket)),
+    source: 'file',
+    tracker: folderTracker({ folder, root, onInvalid: (message) => logger.warn(message) }),
+    covers: ({ source, location }) =>
+      source === 'file' && dirname(location) === folder && isTicketName(basename(location)),
   };
+}
+
+async function remoteSource({ tracker: settings, shadow }: Config): Promise<Source> {
+  const tracker = await (trackerKindOf(settings) as TrackerKind).open(settings, process.env);
+  return {
+    source: settings.kind,
+    tracker: shadow ? { ...tracker, mark: nothing, comment: nothing } : tracker,
+    covers: ({ source }) => source === settings.kind,
+  };
+}
+
+export async function openIntake({ root }: Project, config: Config, logger: Logger): Promise<Intake> {
+  const { tracker: settings } = config;
+  const opened =
+    settings.kind === 'folder' ? folderSource(resolve(root, settings.path), root, logger) : await remoteSource(config);
+  const deskOf = (ticket: Ticket) => {
+    if (opened.covers(ticket)) return opened.tracker;
+    if (ticket.source === 'file') return fileDesk(ticket.location, root);
+    throw new Trouble(
+      { kind: 'fatal' },
+      `${ticket.key} is from ${ticket.source}, which is no longer the configured tracker.`,
+    );
+  };
+  return { ...opened, deskOf };
 }
 
 export async function openForge(

@@ -3,21 +3,11 @@ import { dollars } from '../machines/ledger.ts';
 import { isPhase } from '../machines/phases.ts';
 import type { Board, Row } from '../projections/board.ts';
 import { reasonFor } from '../projections/status.ts';
-import { duration, oneLine, painter } from './terminal.ts';
+import { toneOf } from '../projections/tone.ts';
+import { duration, fitted, painter } from './terminal.ts';
 
 const stream = process.stderr;
 const paint = painter(stream);
-const setbacks = [
-  'NOT_REPRODUCED',
-  'BLOCKED',
-  'DIFFERS',
-  'REVISE',
-  'REFUSED',
-  'FAILED',
-  'NOT_FIXED',
-  'REGRESSION',
-  'CONFLICT',
-];
 const refreshMs = 200;
 
 /** What `fix` shows as it goes: a line for each phase that has ended and, on a terminal, one for what is running. */
@@ -61,7 +51,7 @@ export class Progress {
   }
 
   #columns(row: Row, name: string, ms: number) {
-    const key = this.#ids.length > 1 ? `${oneLine(row.key, 20).padEnd(20)} ` : '';
+    const key = this.#ids.length > 1 ? `${fitted(row.key, 20).padEnd(20)} ` : '';
     return `${key}${name.padEnd(11)} ${duration(ms).padStart(7)} ${dollars(row.costUsd).padStart(7)}`;
   }
 
@@ -69,11 +59,11 @@ export class Progress {
     const run = this.#board.phases(row.id).at(-1);
     if (!run?.endedAt) return;
     const word = run.failure ?? run.verdict ?? '';
-    const isSetback = run.failure !== undefined || setbacks.includes(word);
+    const isSetback = run.failure !== undefined || ['bad', 'warn'].includes(toneOf(word));
     const columns = this.#columns(row, run.name, Date.parse(run.endedAt) - Date.parse(run.startedAt));
     const room = Math.max(this.#width - columns.length - word.length - 6, 0);
     // Why something went wrong is worth a second line.
-    const why = oneLine(reason, isSetback ? room + 2 * this.#width : room);
+    const why = fitted(reason, isSetback ? room + 2 * this.#width : room);
     const said = [word && paint(isSetback ? 'yellow' : 'bold', word), why && paint('dim', why)]
       .filter(Boolean)
       .join(' ');
@@ -85,7 +75,7 @@ export class Progress {
       const reason = reasonFor(row, this.#board.overview.breaker);
       if (row.outcome || !reason.startsWith('Waiting') || this.#waits.get(row.id) === reason) continue;
       this.#waits.set(row.id, reason);
-      this.#write(`${paint('magenta', '…')} ${oneLine(`${row.key}: ${reason.split('\n')[0]}`, 2 * this.#width)}\n`);
+      this.#write(`${paint('magenta', '…')} ${fitted(`${row.key}: ${reason.split('\n')[0]}`, 2 * this.#width)}\n`);
     }
   }
 

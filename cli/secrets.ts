@@ -1,21 +1,10 @@
 import { readFileSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { parseEnv } from 'node:util';
+import { isSecretName } from '../adapters/secrets.ts';
 import { limits } from '../events/limits.ts';
 import type { Config } from './config-schema.ts';
-
-const ours = [
-  'ANTHROPIC_API_KEY',
-  'CLAUDE_CODE_OAUTH_TOKEN',
-  'JIRA_API_TOKEN',
-  'JIRA_WEBHOOK_SECRET',
-  'GITHUB_APP_PRIVATE_KEY',
-  'SLACK_WEBHOOK_URL',
-];
-
-/** Bundlers put variables with these prefixes into the page, so they are no secret. */
-const isSecretName = (name: string) =>
-  /KEY|TOKEN|SECRET|PASS/i.test(name) && !/^(VITE|NEXT_PUBLIC|REACT_APP|PUBLIC)_/.test(name);
+import { modelKeys, serviceSecrets } from './credentials.ts';
 
 function variablesIn(path: string) {
   try {
@@ -29,16 +18,17 @@ function variablesIn(path: string) {
 /** Every secret value that this process knows, by name, so that it can be kept out of logs, events and commits. */
 export function secretsOf(root: string, config?: Config, natsUrl?: string): Record<string, string> {
   const names = [
-    ...ours,
+    ...modelKeys,
+    ...serviceSecrets,
     ...(typeof config?.setup === 'object' ? config.setup.secrets : []),
     ...(config?.apps.flatMap(({ signIn }) => signIn?.env ?? []) ?? []).filter(isSecretName),
     ...(config?.agent.kind === 'command' ? (config.agent.env ?? []) : []).filter(isSecretName),
   ];
   const nats = URL.parse(natsUrl?.split(',')[0] ?? '');
   const pairs = [
-    ...names.map((name) => [name, process.env[name]]),
-    ['NATS_URL', nats?.password || nats?.username],
+    // Of NATS's address only the credential is hidden, since errors have to name the server.
+    ...names.map((name) => [name, name === 'NATS_URL' ? nats?.password || nats?.username : process.env[name]]),
     ...(config?.files ?? []).flatMap((path) => variablesIn(resolve(root, path))).filter(([name]) => isSecretName(name)),
   ];
-  return Object.fromEntries(pairs.filter(([, value]) => value && value.length >= limits.agentSecretCharsMin));
+  return Object.fromEntries(pairs.filter(([, value]) => value && value.length >= limits.secretCharsMin));
 }

@@ -1,5 +1,6 @@
 import { once } from 'node:events';
 import { stripVTControlCharacters, styleText } from 'node:util';
+import { oneLine, shorten } from '../adapters/text.ts';
 import type { Outcome } from '../events/issue.ts';
 
 type Style = Parameters<typeof styleText>[0];
@@ -26,11 +27,8 @@ export function duration(ms: number) {
   return hours > 0 ? `${hours}h ${minutes}m` : `${minutes}m ${seconds % 60}s`;
 }
 
-/** The first line of a text, cut to a width. */
-export function oneLine(text: string, width: number) {
-  const characters = [...printable(text).trim().replace(/\s+/g, ' ')];
-  return characters.length > width ? `${characters.slice(0, Math.max(width - 1, 0)).join('')}…` : characters.join('');
-}
+/** A text on one line of at most this width. */
+export const fitted = (text: string, width: number) => shorten(oneLine(printable(text)), width);
 
 export const indented = (text: string, by: number) => printable(text).replaceAll('\n', `\n${' '.repeat(by)}`);
 

@@ -5,13 +5,12 @@ import type { Bridge } from '../actors/leader/bridge.ts';
 import { messageOf, UsageError } from '../adapters/errors.ts';
 import { limits } from '../events/limits.ts';
 import type { Equipment } from './kit.ts';
+import { trackerKindOf } from './trackers.ts';
 
-/** Listens for Jira's deliveries. Without a secret there is no telling them from forgeries, so then there is only polling. */
+/** Listens for the tracker's deliveries, if it makes any. */
 export async function serveWebhook({ config }: Equipment, bridge: Bridge) {
-  const secret = process.env.JIRA_WEBHOOK_SECRET;
-  if (config.tracker.kind !== 'jira' || !secret) return null;
-  const { jiraWebhook } = await import('../adapters/jira/webhook.ts');
-  const handle = jiraWebhook({ secret, onTicket: (id) => bridge.look(id) });
+  const handle = await trackerKindOf(config.tracker)?.webhook?.(process.env, (id) => bridge.look(id));
+  if (!handle) return null;
   const server = createServer(
     { requestTimeout: limits.webhookRequestMs, headersTimeout: limits.webhookRequestMs },
     (request, response) => {

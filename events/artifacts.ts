@@ -3,6 +3,7 @@ import { type NatsConnection, nanos } from '@nats-io/transport-node';
 import { LRUCache } from 'lru-cache';
 import { digest } from './digest.ts';
 import { limits } from './limits.ts';
+import { readObject, writeObject } from './objects.ts';
 import { persist } from './persist.ts';
 import { token } from './subjects.ts';
 
@@ -44,16 +45,14 @@ export async function openArtifacts(connection: NatsConnection): Promise<Artifac
       }
       const hash = hashOf(content);
       const bucket = expires ? expiring : kept;
-      await persist(connection, () => bucket.putBlob({ name: nameOf(ticket, hash) }, content));
+      await writeObject(connection, bucket, nameOf(ticket, hash), content);
       if (expires) return { hash, expires };
       recent.set(nameOf(ticket, hash), content);
       return { hash };
     },
     async get(ticket, { hash, expires }) {
-      const cached = recent.get(nameOf(ticket, hash));
-      if (cached) return cached;
-      const bytes = await persist(connection, () => (expires ? expiring : kept).getBlob(nameOf(ticket, hash)));
-      return bytes && Buffer.from(bytes.buffer, bytes.byteOffset, bytes.byteLength);
+      const name = nameOf(ticket, hash);
+      return recent.get(name) ?? readObject(connection, expires ? expiring : kept, name);
     },
   };
 }

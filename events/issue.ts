@@ -4,7 +4,8 @@ export type Outcome = 'published' | 'declined' | 'unfixed' | 'waiting' | 'failed
 
 /** What the tracker says of a ticket. Times are epoch milliseconds. */
 export interface Ticket {
-  source: 'file' | 'jira';
+  /** `file`, or the kind of tracker that it came from. */
+  source: string;
   /** Stays the same when the ticket is moved or renamed. */
   id: string;
   key: string;

@@ -38,9 +38,9 @@ export async function openLog(connection: NatsConnection): Promise<EventLog> {
     signal: AbortSignal | undefined,
     onEntry: (entry: Entry) => Promise<boolean>,
   ) {
-    const messages = await persist(connection, async () => {
+    const { consumer, messages } = await persist(connection, async () => {
       const consumer = await client.consumers.get(stream, { filter_subjects: filter, opt_start_seq: after + 1 });
-      return consumer.consume({ max_messages: limits.readBatchMax });
+      return { consumer, messages: await consumer.consume({ max_messages: limits.readBatchMax }) };
     });
     const stop = () => messages.stop();
     const statuses = connection.status() as ReturnType<NatsConnection['status']> & { stop(): void };
@@ -54,6 +54,8 @@ export async function openLog(connection: NatsConnection): Promise<EventLog> {
     } finally {
       signal?.removeEventListener('abort', stop);
       statuses.stop();
+      // Left to lapse, it would be offered every append for minutes.
+      consumer.delete().catch(() => {});
     }
   }
 

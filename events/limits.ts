@@ -64,7 +64,7 @@ export const limits = {
   specCommandWaitingMax: 8, // A model may call it several times in one turn.
   specCommandBytesMax: 64 * mebibyte, // A spec and the working copy's changes.
   specCommandSendMs: minute, // For a request to arrive whole.
-  secretCharsMin: 8, // A shorter cookie is a preference, and hiding it would garble reports.
+  secretCharsMin: 8, // A shorter value or cookie is a setting, and hiding it would garble every text.
   videoEdgePixelsMax: 800,
   videoFramesPerSecond: 8,
   videoFramesMax: 240, // The end of a longer run is kept, since the bug shows there.
@@ -87,6 +87,7 @@ export const limits = {
   natsConnectRetryMs: 20,
   natsOrphanGraceMs: 5 * second, // An orphan ends itself. One that has not by now is killed.
   readBatchMax: 2000,
+  objectChunkBytes: mebibyte / 2, // Each is one request to read. A server takes messages of twice that by default.
   reasonCharsMax: 2000, // Keeps events small. The whole text is in the phase's artifacts.
   historyQuoteCharsMax: 3000,
   similarTicketsMax: 8,
@@ -146,7 +147,6 @@ export const limits = {
   doctorAgentUsd: 0.25, // The CLI's own system prompt is nearly all of it.
   doctorQuietMs: 15 * second, // A server that has named another port and then says nothing more is not starting.
   doctorRequestMs: 10 * second, // For a backend's health.
-  backupObjectMs: 2 * minute, // To read the largest attachment from a remote server.
   unitRestartMs: 30 * second, // A service that cannot start must not hammer Jira and GitHub with its checks.
   unitStopMs: 90 * second, // Well past `stopGraceMs`, so that a manager never kills a service that is stopping.
   updatePollMs: 15 * minute,
@@ -189,7 +189,6 @@ export const limits = {
   agentErrorCharsMax: 2000, // The end of what a failed agent printed, as quoted in its error.
   agentFilesMax: 100, // A phase writes a result and a few specs.
   agentFileBytesMax: 16 * mebibyte, // All of them together.
-  agentSecretCharsMin: 8, // A shorter value is a setting, and hiding it would shred the transcript.
   promptValueCharsMax: 60_000, // About 15,000 tokens. A pasted log must leave the model room to work.
 
   natsRepeatWindowMs: 2 * minute, // The server knows a repeated append for this long, and answers as it did at first.

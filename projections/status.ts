@@ -21,7 +21,7 @@ export function reasonFor(row: Row, breaker: BreakerContext) {
 }
 
 /** A ticket as scripts read it, but for its phases. */
-export const summaryOf = (row: Row, breaker: BreakerContext) => ({
+const summaryOf = (row: Row, breaker: BreakerContext) => ({
   key: row.key,
   title: row.title,
   outcome: row.outcome,

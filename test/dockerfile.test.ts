@@ -5,9 +5,11 @@ import { packagePath } from '../adapters/package.ts';
 const read = (name: string) => readFileSync(packagePath(name), 'utf8');
 const manifest = JSON.parse(read('package.json'));
 
-test('the image is built from every folder that the compiler and the package need', () => {
+test('the image is built from every folder that the build and the package need', () => {
   const admitted = read('.dockerignore').match(/(?<=^!).+/gm);
-  const needed = [...JSON.parse(read('tsconfig.json')).include, ...manifest.files].map((path) => path.split('/')[0]);
+  const needed = [...JSON.parse(read('tsconfig.json')).include, 'scripts', ...manifest.files].map(
+    (path) => path.split('/')[0],
+  );
   expect(needed.filter((name) => name !== 'dist' && !admitted.includes(name))).toEqual([]);
 });
 

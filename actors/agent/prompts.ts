@@ -2,6 +2,7 @@ import { existsSync, readFileSync } from 'node:fs';
 import Mustache from 'mustache';
 import { messageOf, UsageError } from '../../adapters/errors.ts';
 import { packagePath } from '../../adapters/package.ts';
+import { fenceFor } from '../../adapters/text.ts';
 import { limits } from '../../events/limits.ts';
 import { resultSchemas } from '../../events/results.ts';
 
@@ -48,8 +49,7 @@ class StrictContext extends Mustache.Context {
 function fenced(whole: string) {
   const cut = whole.length - limits.promptValueCharsMax;
   const text = cut > 0 ? `${whole.slice(0, -cut)}\n[${cut} more characters are left out here.]` : whole;
-  const longest = (text.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length), 3);
-  const fence = '`'.repeat(longest + 1);
+  const fence = fenceFor(text, 4);
   return `${fence}text\n${text.trimEnd()}\n${fence}`;
 }
 

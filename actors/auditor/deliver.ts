@@ -1,6 +1,7 @@
 import { chooseBranch } from '../../adapters/forge/branch-name.ts';
 import { markerTrailer } from '../../adapters/forge/forge.ts';
 import { commitText, inlineCode, phrase, prose, title } from '../../adapters/github/markdown.ts';
+import { oneLine } from '../../adapters/text.ts';
 import type { AuditorContext } from '../../machines/auditor-context.ts';
 import { detectionText } from '../../projections/audit/effect.ts';
 import { improvementTitle, type Proposal, proposalTrailer, resolvesTrailer } from '../../projections/audit/proposal.ts';
@@ -21,7 +22,7 @@ const trailersOf = ({ id, limitation }: Proposal, { resolves }: Change) => [
 ];
 
 /** On one line after a label, so that no model's words can pass for a trailer. */
-const summaryOf = ({ summary }: Change) => `The agent's summary: ${clip(summary).replace(/\s+/g, ' ')}`;
+const summaryOf = ({ summary }: Change) => `The agent's summary: ${oneLine(clip(summary))}`;
 
 export const commit: Performer = async (desk, task) => {
   const proposal = await proposalOf(task);

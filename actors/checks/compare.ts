@@ -1,6 +1,6 @@
+import { count } from '../../adapters/text.ts';
 import type { CommandResult } from '../../adapters/workspace/slot.ts';
 import { limits } from '../../events/limits.ts';
-import { count } from '../writing/words.ts';
 import type { TestCase } from './junit.ts';
 
 /** One check on one commit. Without a JUnit report it has no tests. */

@@ -1,4 +1,6 @@
 import { jsonFile } from '../../events/files.ts';
+import type { PhaseResult } from '../../events/issue.ts';
+import type { ModelPhaseName } from '../../events/results.ts';
 import { candidateOf } from './candidate.ts';
 import { consult } from './consult.ts';
 import type { Phase } from './kit.ts';
@@ -8,6 +10,13 @@ import { scrubbed } from './scrub.ts';
 import { otherAppsOf, requireHealthyBase, stageOf, unlessParked } from './stage.ts';
 
 // The model phases that change nothing: each gives a judgement, or a file for code to judge.
+
+/** A model phase that has no function of its own gives its verdict and its reason, and that is all. */
+export const plainJudgement: Phase = async (kit, job) => {
+  const { result } = await consult(kit, job, job.name as ModelPhaseName);
+  const { verdict, reason }: PhaseResult = 'reason' in result ? result : {};
+  return { verdict, reason };
+};
 
 export const watch: Phase = async (kit, job) => ({ reason: (await consult(kit, job, 'watch')).result.observed });
 
@@ -31,11 +40,6 @@ export const reproduce: Phase = async (kit, job) => {
   return { verdict: 'OTHER_BROWSER', reason };
 };
 
-export const compare: Phase = async (kit, job) => {
-  const { verdict, reason } = (await consult(kit, job, 'compare')).result;
-  return { verdict, reason };
-};
-
 export const analyze: Phase = async (kit, job) => {
   await archiveRound(job, job.context.feedback ?? 'It was published, and reviewers have asked for more.');
   const { verdict, cause } = (await consult(kit, job, 'analyze')).result;
@@ -45,11 +49,6 @@ export const analyze: Phase = async (kit, job) => {
 export const plan: Phase = async (kit, job) => ({
   reason: (await consult(kit, job, 'plan')).result.alternatives[0]?.approach,
 });
-
-export const critique: Phase = async (kit, job) => {
-  const { verdict, reason } = (await consult(kit, job, 'critique')).result;
-  return { verdict, reason };
-};
 
 export const challenge: Phase = async (kit, job) => {
   const otherApps = otherAppsOf(kit, (await stageOf(kit, job)).app);

@@ -1,8 +1,8 @@
 import { posix } from 'node:path';
 import { keyframes as framesOf, isRecording } from '../../adapters/ffmpeg/keyframes.ts';
+import { count } from '../../adapters/text.ts';
 import { type Files, jsonFile } from '../../events/files.ts';
 import { limits } from '../../events/limits.ts';
-import { count } from '../writing/words.ts';
 import { isPicture } from './collect.ts';
 import type { Phase } from './kit.ts';
 

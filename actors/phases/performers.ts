@@ -1,6 +1,7 @@
-import { withoutSecrets } from '../../adapters/agent/secrets.ts';
 import { Trouble } from '../../adapters/errors.ts';
+import { withoutSecrets } from '../../adapters/secrets.ts';
 import { Unservable } from '../../adapters/workspace/slot.ts';
+import { type ModelPhaseName, resultSchemas } from '../../events/results.ts';
 import type { Job, Performers, StepName } from '../worker/job.ts';
 import { announce } from './announce.ts';
 import { demonstrate, reopen, rollback } from './bookkeeping.ts';
@@ -8,7 +9,7 @@ import { collect } from './collect.ts';
 import { commit } from './commit.ts';
 import { fix } from './fix.ts';
 import { history } from './history.ts';
-import * as judgements from './judgements.ts';
+import { analyze, challenge, plainJudgement, plan, reproduce, review, triage, watch } from './judgements.ts';
 import { keyframes } from './keyframes.ts';
 import type { Kit, Phase } from './kit.ts';
 import { check, confirm, prepare, validate } from './proving.ts';
@@ -16,23 +17,16 @@ import { publish } from './publish.ts';
 import { describeUnservable, requireHealthyBase, stageOf } from './stage.ts';
 import { target } from './target.ts';
 
+const plainJudgements = Object.fromEntries(Object.keys(resultSchemas).map((name) => [name, plainJudgement]));
+
 const phases: Record<StepName, Phase> = {
-  ...judgements,
-  collect,
-  target,
-  history,
-  keyframes,
-  prepare,
-  demonstrate,
-  confirm,
-  fix,
-  check,
-  validate,
-  commit,
-  publish,
-  announce,
-  rollback,
-  reopen,
+  ...(plainJudgements as Record<ModelPhaseName, Phase>),
+  ...{ collect, target, history, keyframes, watch, triage },
+  ...{ prepare, reproduce, demonstrate, confirm },
+  ...{ analyze, plan, fix },
+  ...{ check, validate, challenge, review },
+  ...{ commit, publish, announce },
+  ...{ rollback, reopen },
 };
 
 /** Where code cannot be set up or served, the base decides whose trouble that is: the environment's, or the ticket's. */

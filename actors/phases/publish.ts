@@ -35,7 +35,7 @@ export const publish: Phase = async (kit, job) => {
   const branch = known(context.branch, 'branch');
   const others = (await forge.openPullRequests(signal)).filter((open) => open.branch !== branch);
   // Another slot may have taken the last place since `commit`.
-  await requireRoom(kit, job);
+  await requireRoom(kit, job, others);
 
   const [candidate, parent, baseFiles] = await Promise.all([
     candidateOf(kit, job),

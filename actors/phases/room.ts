@@ -1,13 +1,18 @@
+import type { OpenPullRequest } from '../../adapters/forge/forge.ts';
 import { limits } from '../../events/limits.ts';
 import { Held } from '../runtime/trouble.ts';
 import type { Job } from '../worker/job.ts';
 import type { Kit } from './kit.ts';
 
 /** Holds a new pull request back while the team has as many of ours open as it wants. */
-export async function requireRoom({ settings, runtime, forge }: Kit, { context, signal }: Job) {
+export async function requireRoom(
+  { settings, runtime, forge }: Kit,
+  { context, signal }: Job,
+  listed?: OpenPullRequest[],
+) {
   const most = settings.rules.maxOpenPullRequests;
   if (most === undefined || context.publication) return;
-  const open = await forge.openPullRequests(signal);
+  const open = listed ?? (await forge.openPullRequests(signal));
   if (open.filter(({ ours, branch }) => ours && branch !== context.branch).length < most) return;
   const reason = `${most} of our pull requests are open (rules.maxOpenPullRequests). Merge or close one.`;
   throw new Held('reviews', runtime.clock.now() + limits.reviewsPollMs, reason);

@@ -1,4 +1,4 @@
-import { withoutSecrets } from '../../adapters/agent/secrets.ts';
+import { withoutSecrets } from '../../adapters/secrets.ts';
 import type { Files } from '../../events/files.ts';
 import type { Premises } from './kit.ts';
 

@@ -1,6 +1,6 @@
 import pLimit, { type LimitFunction } from 'p-limit';
 import { messageOf } from '../../adapters/errors.ts';
-import { within } from '../../adapters/workspace/commands.ts';
+import { within } from '../../adapters/signals.ts';
 import { Unservable } from '../../adapters/workspace/slot.ts';
 import { limits } from '../../events/limits.ts';
 import type { Stage } from './prover.ts';

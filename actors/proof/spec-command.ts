@@ -9,8 +9,8 @@ import { z } from 'zod';
 import type { Runner } from '../../adapters/browser/runner.ts';
 import { messageOf } from '../../adapters/errors.ts';
 import { packagePath } from '../../adapters/package.ts';
-import { quoted } from '../../adapters/sandbox/process.ts';
 import type { Sandbox } from '../../adapters/sandbox/sandbox.ts';
+import { shellWord } from '../../adapters/text.ts';
 import { patchScript } from '../../adapters/workspace/patch-script.ts';
 import { limits } from '../../events/limits.ts';
 import type { SpecCommand, SpecCommandOptions } from './prover.ts';
@@ -36,7 +36,7 @@ async function readCall(request: IncomingMessage) {
 
 async function install(folder: string, inside: string, sendsPatch: boolean) {
   await mkdir(join(folder, 'bin'));
-  const launcher = `#!/bin/sh\nexec ${quoted(process.execPath)} ${quoted(join(inside, 'run-spec.mjs'))} "$@"\n`;
+  const launcher = `#!/bin/sh\nexec ${shellWord(process.execPath)} ${shellWord(join(inside, 'run-spec.mjs'))} "$@"\n`;
   await Promise.all([
     copyFile(packagePath('dist', 'adapters', 'browser', 'inside', 'run-spec.js'), join(folder, 'run-spec.mjs')),
     writeFile(join(folder, 'bin', 'run-spec'), launcher, { mode: 0o755 }),

@@ -1,13 +1,12 @@
 import type { OpenPullRequest } from '../../adapters/forge/forge.ts';
 import type { Change } from '../../adapters/git/repository.ts';
 import * as markdown from '../../adapters/github/markdown.ts';
-import { shorten } from '../../adapters/tracker/text.ts';
+import { count, shorten } from '../../adapters/text.ts';
 import { limits } from '../../events/limits.ts';
 import type { ProofRecord, Side } from '../../events/runs.ts';
 import { dollars } from '../../machines/ledger.ts';
 import type { Target } from '../settings.ts';
 import type { Case } from './case.ts';
-import { count } from './words.ts';
 
 export interface Details {
   changes: Change[];

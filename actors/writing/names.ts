@@ -1,6 +1,6 @@
 import Mustache from 'mustache';
 import { commitText, title } from '../../adapters/github/markdown.ts';
-import { shorten } from '../../adapters/tracker/text.ts';
+import { shorten } from '../../adapters/text.ts';
 import { limits } from '../../events/limits.ts';
 import type { ModelResult } from '../../events/results.ts';
 import type { Rules } from '../settings.ts';

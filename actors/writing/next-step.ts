@@ -1,7 +1,5 @@
+import { shellWord } from '../../adapters/text.ts';
 import type { IssueContext } from '../../machines/issue-context.ts';
-
-const shellWord = (text: string) =>
-  /^[\p{L}\p{N}_][\p{L}\p{N}._-]*$/u.test(text) ? text : `'${text.replaceAll("'", `'\\''`)}'`;
 
 /** What a person can do about a ticket's outcome. */
 export function nextStepOf({ ticket, ending, publication }: IssueContext) {

@@ -8,7 +8,6 @@ import { UsageError } from '../errors.ts';
 import type { AgentConfig, Failure } from './agent.ts';
 import { marker, type Program, parsedOrNull, type Reader, retryable } from './program.ts';
 
-const ownCredential = /^(JIRA_|GITHUB_APP_|SLACK_WEBHOOK_URL$|NATS_URL$)/;
 const costReport = z.object({ usd: z.number().nonnegative() });
 
 class CommandReader implements Reader {
@@ -35,8 +34,6 @@ class CommandReader implements Reader {
 }
 
 function passedOn(name: string, env: NodeJS.ProcessEnv) {
-  if (ownCredential.test(name))
-    throw new UsageError(`agent.env names ${name}, which ticket text must never come near. Remove it.`);
   const value = env[name];
   if (value === undefined) throw new UsageError(`agent.env names ${name}, which is not set. Set it, or remove it.`);
   return [name, value] as const;

@@ -5,11 +5,11 @@ import { limits } from '../../events/limits.ts';
 import { messageOf } from '../errors.ts';
 import { removeTree } from '../sandbox/folders.ts';
 import type { Launch, Sandbox } from '../sandbox/sandbox.ts';
+import { isSecretName, withoutSecrets } from '../secrets.ts';
 import type { Agent, Failure, Job } from './agent.ts';
 import { readOutputs, writeInputs } from './folders.ts';
 import { follow } from './follow.ts';
 import { failure, marker, type Program, type Reader, retryable } from './program.ts';
-import { filesWithoutSecrets, withoutSecrets } from './secrets.ts';
 
 type Ending = Awaited<ReturnType<typeof follow>>;
 
@@ -72,6 +72,13 @@ async function collect(outputFolder: string): Promise<{ files: Files } | Failure
   } catch (error) {
     return retryable(`The agent's output folder was refused: ${messageOf(error)}.`);
   }
+}
+
+/** Files end up in pull requests. They must also still work, so here only values named like credentials go. */
+function filesWithoutSecrets(files: Files, variables: Record<string, string>): Files {
+  const secrets = Object.fromEntries(Object.entries(variables).filter(([name]) => isSecretName(name)));
+  const cleaned = (content: Buffer) => Buffer.from(withoutSecrets(content.toString('latin1'), secrets), 'latin1');
+  return Object.fromEntries(Object.entries(files).map(([name, content]) => [name, cleaned(content)]));
 }
 
 export async function runProgram(program: Program, sandbox: Sandbox, job: Job): ReturnType<Agent['run']> {

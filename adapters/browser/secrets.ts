@@ -1,5 +1,6 @@
 import { limits } from '../../events/limits.ts';
 import type { SpecRun, Step } from '../../events/runs.ts';
+import { hide } from '../secrets.ts';
 import type { JobResult } from './job.ts';
 
 const namesNoSecret = /(^|_)(user(name)?|e?mail|login|name|url|tenant)$/i;
@@ -34,37 +35,25 @@ export function secretsOf({ session, credentials }: Pick<JobResult, 'session' | 
   ].filter((value) => value.length >= limits.secretCharsMin);
 }
 
-/** Hides each secret, also as it appears in an address, in JSON and in base64. */
-export function hiderOf(secrets: string[]) {
-  const forms = secrets
-    .filter(Boolean)
-    .flatMap((secret) => [
-      secret,
-      encodeURIComponent(secret),
-      JSON.stringify(secret).slice(1, -1),
-      Buffer.from(secret).toString('base64').replace(/=+$/, ''),
-    ])
-    .sort((a, b) => b.length - a.length);
-  return (text: string) =>
-    forms.reduce((rest, form) => rest.replaceAll(form, '[hidden]'), text).replace(webToken, '[hidden]');
-}
+/** Hides each secret, and any web token. */
+export const hiderOf = (secrets: string[]) => (text: string) => hide(text, secrets).replace(webToken, '[hidden]');
 
-export function hideIn(run: SpecRun, hide: (text: string) => string): SpecRun {
+export function hideIn(run: SpecRun, hider: (text: string) => string): SpecRun {
   const inStep = (step: Step): Step => ({
     ...step,
-    title: hide(step.title),
-    subject: hide(step.subject),
-    expected: hide(step.expected),
-    error: step.error && hide(step.error),
+    title: hider(step.title),
+    subject: hider(step.subject),
+    expected: hider(step.expected),
+    error: step.error && hider(step.error),
     steps: step.steps.map(inStep),
   });
   const lists = ['errors', 'replaced', 'invented', 'pageErrors', 'console', 'failedRequests'] as const;
   return {
     ...run,
-    ...Object.fromEntries(lists.map((name) => [name, run[name].map(hide)])),
+    ...Object.fromEntries(lists.map((name) => [name, run[name].map(hider)])),
     steps: run.steps.map(inStep),
-    visits: run.visits.map((visit) => ({ ...visit, url: hide(visit.url) })),
-    pageFault: run.pageFault && hide(run.pageFault),
-    snapshot: hide(run.snapshot),
+    visits: run.visits.map((visit) => ({ ...visit, url: hider(visit.url) })),
+    pageFault: run.pageFault && hider(run.pageFault),
+    snapshot: hider(run.snapshot),
   };
 }

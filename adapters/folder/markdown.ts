@@ -1,8 +1,8 @@
 import { stripVTControlCharacters } from 'node:util';
 import MarkdownIt, { type Token } from 'markdown-it';
 import { limits } from '../../events/limits.ts';
+import { oneLine, shorten } from '../text.ts';
 import { linksIn } from '../tracker/links.ts';
-import { shorten } from '../tracker/text.ts';
 
 // Tickets are untrusted, and this parser stays quick on any text. In a title, `<Button>` is a word.
 const forTitles = new MarkdownIt();
@@ -24,8 +24,6 @@ function plainText(token: Token): string {
   if (token.type.endsWith('break')) return '\n';
   return token.children ? token.children.map(plainText).join('') : token.content;
 }
-
-const oneLine = (text: string) => text.replace(/[\s\p{Cc}]+/gu, ' ').trim();
 
 /** The first heading or else the first line, as plain text. Undefined if there are no words at all. */
 export function titleOf(text: string) {

@@ -1,28 +1,24 @@
-import { open, readdir, rm } from 'node:fs/promises';
-import { createRequire } from 'node:module';
+import { readdir, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import pLimit from 'p-limit';
+import { awaitLock } from '../lock.ts';
 
 export type Exclusive = <T>(work: () => Promise<T>, signal?: AbortSignal) => Promise<T>;
 
 /** Lets one piece of work at a time, among all processes, change a repository's shared state. */
 export function repositoryLock(gitDir: string): Exclusive {
-  const { waitForLock }: { waitForLock(fd: number): Promise<void> } = createRequire(import.meta.url)(
-    'fs-native-extensions',
-  );
   const inTurn = pLimit(1);
 
   async function holding<T>(work: () => Promise<T>) {
     // The system releases this lock when its holder dies, which is not so for git's own lock files.
-    const file = await open(join(gitDir, 'turn'), 'a');
+    const lock = await awaitLock(join(gitDir, 'turn'));
     try {
-      await waitForLock(file.fd);
       return await work().catch(async (error) => {
         await clearStaleLocks(gitDir);
         throw error;
       });
     } finally {
-      await file.close();
+      lock.release();
     }
   }
 

@@ -1,5 +1,6 @@
 import { createHash } from 'node:crypto';
 import { limits } from '../../events/limits.ts';
+import { shellWord } from '../text.ts';
 import type { Exclusive } from './lock.ts';
 import { type Remote, RemoteError, type Repository } from './repository.ts';
 import { type Git, GitError, inertSettings, line, settingsEnv } from './run.ts';
@@ -19,7 +20,7 @@ const otherSide = (program: 'upload-pack' | 'receive-pack', { hooks = [] }: Remo
     'receive.denyDeleteCurrent': 'refuse',
     'receive.autoGc': 'false',
   });
-  const assignments = Object.entries(env).map(([name, value]) => `${name}='${value.replaceAll("'", "'\\''")}'`);
+  const assignments = Object.entries(env).map(([name, value]) => `${name}=${shellWord(value)}`);
   return `--${program}=${assignments.join(' ')} git ${program}`;
 };
 

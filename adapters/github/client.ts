@@ -5,6 +5,7 @@ import pLimit from 'p-limit';
 import { limits } from '../../events/limits.ts';
 import type { Trouble } from '../errors.ts';
 import { passFence } from '../fence.ts';
+import { within } from '../signals.ts';
 import type { Identity, Timing } from './identity.ts';
 import type { Settings } from './settings.ts';
 import { apiTrouble, type Failure, type GraphError, outage, trouble } from './trouble.ts';
@@ -19,22 +20,14 @@ export function apiClient(settings: Settings, identity: Identity, timing: Timing
   // GitHub bans a client that keeps asking while it is limited.
   let held: { until: number; trouble: Trouble } | undefined;
 
-  async function once<T>(send: Send<T>, token: string, signal: AbortSignal) {
-    const deadline = new AbortController();
-    const abort = () => deadline.abort(new Error(`no answer in ${timing.requestMs / 1000} s`));
-    const timer = setTimeout(abort, timing.requestMs);
-    signal.addEventListener('abort', abort);
-    try {
+  const once = <T>(send: Send<T>, token: string, signal: AbortSignal) =>
+    within(timing.requestMs, signal, async (limited) => {
       const headers = { authorization: `token ${token}` };
-      const answer = await send({ baseUrl: settings.apiUrl, headers, request: { signal: deadline.signal } });
+      const answer = await send({ baseUrl: settings.apiUrl, headers, request: { signal: limited } });
       if (typeof answer !== 'object' || !answer)
         throw trouble(outage, 'GitHub answered with something other than data.');
       return answer;
-    } finally {
-      clearTimeout(timer);
-      signal.removeEventListener('abort', abort);
-    }
-  }
+    });
 
   async function call<T>(send: Send<T>, signal: AbortSignal): Promise<T> {
     if (held && Date.now() < held.until) throw held.trouble;

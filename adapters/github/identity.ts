@@ -4,6 +4,7 @@ import { request } from '@octokit/request';
 import { Trouble } from '../errors.ts';
 import type { WithRemote } from '../forge/branches.ts';
 import { RemoteError } from '../git/repository.ts';
+import { untilAborted } from '../signals.ts';
 import type { Credentials, Settings } from './settings.ts';
 import {
   apiTrouble,
@@ -54,15 +55,9 @@ export function appIdentity(settings: Settings, credentials: Credentials, timing
     }
   }
 
-  function token(signal: AbortSignal, refresh = false) {
-    return new Promise<InstallationAccessTokenAuthentication>((resolve, reject) => {
-      signal.throwIfAborted();
-      const leave = () => reject(signal.reason);
-      signal.addEventListener('abort', leave);
-      mint(refresh)
-        .then(resolve, reject)
-        .finally(() => signal.removeEventListener('abort', leave));
-    });
+  async function token(signal: AbortSignal, refresh = false) {
+    signal.throwIfAborted();
+    return untilAborted(mint(refresh), signal);
   }
 
   /** Uses a token, and a new one if GitHub refuses the first. */

@@ -1,4 +1,5 @@
 import { stripVTControlCharacters } from 'node:util';
+import { fenceFor, oneLine } from '../text.ts';
 
 // Untrusted text is made harmless by a zero-width space inside whatever would act. Unlike an escape, that holds wherever
 // the text is put, also when a squash turns a description into a commit message, and a plain file reads as it was written.
@@ -43,8 +44,6 @@ const printable = (text: string) =>
     .replace(/\r\n?|[\u2028\u2029]/g, '\n')
     .replace(/(?![\n\t])[\p{Cc}\p{Cs}\u202a-\u202e\u2066-\u2069]/gu, '');
 
-const oneLine = (text: string) => printable(text).replace(/\s+/g, ' ').trim();
-
 const inert = (text: string) => breaking(text, [...references, ...markup]);
 
 // Only a span that every reader of Markdown takes for code is left exactly as it is.
@@ -69,24 +68,21 @@ export const prose = (text: string) =>
   );
 
 /** One line of a description: a heading, an item of a list. */
-export const phrase = (text: string) => inline(oneLine(text));
+export const phrase = (text: string) => inline(oneLine(printable(text)));
 
 export const tableCell = (text: string) => phrase(text).replaceAll('|', '\\|');
 
-const longerFence = (text: string, shortest: number) =>
-  '`'.repeat((text.match(/`+/g) ?? []).reduce((length, run) => Math.max(length, run.length + 1), shortest));
-
 /** A name, a path or a command. Put a space before it, or start a line with it. In a table, use `tableCell`. */
 export function inlineCode(text: string) {
-  const code = breaking(oneLine(text), directives) || ' ';
-  const fence = longerFence(code, 1);
+  const code = breaking(oneLine(printable(text)), directives) || ' ';
+  const fence = fenceFor(code, 1);
   return code.includes('`') ? `${fence} ${code} ${fence}` : `${fence}${code}${fence}`;
 }
 
 /** Code that can be copied and run. Give it lines of its own, outside any list or quotation. */
 export function codeBlock(text: string, language = '') {
   const code = breaking(printable(text), directives).trimEnd();
-  const fence = longerFence(code, 3);
+  const fence = fenceFor(code, 3);
   return `${fence}${language.replace(/\W/g, '')}\n${code}\n${fence}`;
 }
 
@@ -94,4 +90,4 @@ export function codeBlock(text: string, language = '') {
 export const commitText = (text: string) => breaking(printable(text).trim(), [...directives, ...references]);
 
 /** A pull request's title, or a commit's subject. */
-export const title = (text: string) => commitText(oneLine(text));
+export const title = (text: string) => commitText(oneLine(printable(text)));

@@ -1,5 +1,6 @@
 import { limits } from '../../events/limits.ts';
 import type { Proposal, Publication } from '../forge/forge.ts';
+import { shorten } from '../text.ts';
 import { type Authored, authoredFields, commentOnce, isMarked, markedBody } from './comments.ts';
 import { type Context, readRepository } from './context.ts';
 import { route } from './routing.ts';
@@ -60,11 +61,6 @@ async function seal(context: Context, proposal: Proposal, signal: AbortSignal) {
   return context.settings.signCommits ? sign(context, proposal, changes, signal) : proposal.commit;
 }
 
-function fitTitle(title: string) {
-  if (title.length <= limits.githubTitleMaxChars) return title;
-  return `${title.slice(0, limits.githubTitleMaxChars - 1).replace(/\p{Cs}$/u, '')}…`;
-}
-
 async function create(
   context: Context,
   repositoryId: string,
@@ -75,7 +71,7 @@ async function create(
     repositoryId,
     baseRefName: proposal.baseBranch,
     headRefName: proposal.branch,
-    title: fitTitle(proposal.title),
+    title: shorten(proposal.title, limits.githubTitleMaxChars),
     body: markedBody(proposal.marker, proposal.description),
     draft: proposal.draft,
   };

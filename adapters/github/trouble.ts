@@ -25,7 +25,7 @@ export const outage = { kind: 'outage', service: 'forge' } as const;
 const credential = /(ghs_|eyJ|eC1hY2Nlc3MtdG9rZW46)[\w.+/=-]+/g;
 
 export const trouble = (detail: TroubleDetail, message: string) =>
-  new Trouble(detail, message.replace(credential, '[redacted]'));
+  new Trouble(detail, message.replace(credential, '[hidden]'));
 
 /** The App's key is wrong or has been revoked. Nothing tells the two apart. */
 export class KeyRefused extends Trouble {}

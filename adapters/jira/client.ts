@@ -15,8 +15,10 @@ import { WorkflowStatuses } from 'jira.js/version3/workflowStatuses';
 import { limits } from '../../events/limits.ts';
 import { messageOf, Trouble } from '../errors.ts';
 import { passFence } from '../fence.ts';
+import { hide } from '../secrets.ts';
 import { deadToken, holdOf, outage, Refusal, refusalIn, refusedWith } from './failures.ts';
-import { baseUrl, credentialsFrom, type Environment, type JiraOptions } from './options.ts';
+import type { JiraOptions } from './kind.ts';
+import { baseUrl, credentialsFrom, type Environment } from './options.ts';
 import { type User, userId } from './shapes.ts';
 
 /** The library's calls, made through one function that bounds them and throws only errors of our own. */
@@ -26,7 +28,7 @@ export function connect(options: JiraOptions, env: Environment) {
   const host = options.apiUrl ? baseUrl('apiUrl', options.apiUrl) : url;
   const { authentication, secrets } = credentialsFrom(env, isCloud);
   const transport = new BaseClient({ host, authentication } as Config);
-  const redact = (text: string) => secrets.reduce((rest, secret) => rest.replaceAll(secret, '[redacted]'), text);
+  const redact = (text: string) => hide(text, secrets);
   let hold: { until: number; refusal: Refusal } | undefined;
   let ourId: string | undefined;
 

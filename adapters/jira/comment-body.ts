@@ -1,5 +1,5 @@
 import { limits } from '../../events/limits.ts';
-import { shorten } from '../tracker/text.ts';
+import { oneLine, shorten } from '../text.ts';
 import type { Notice } from '../tracker/tracker.ts';
 import type { AdfNode } from './rich-text.ts';
 import { closing, opening } from './signature.ts';
@@ -9,8 +9,6 @@ interface Paragraph {
   strong?: boolean;
   url?: string;
 }
-
-const oneLine = (text: string) => text.replace(/\s+/g, ' ').trim();
 
 /** No text is longer than `room`, and no list has more items. */
 function paragraphsOf({ marker, headline, sections, links }: Notice, room: number): Paragraph[] {

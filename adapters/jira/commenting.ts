@@ -1,7 +1,7 @@
 import { digest } from '../../events/digest.ts';
 import { limits } from '../../events/limits.ts';
+import { shorten } from '../text.ts';
 import { isWebLink } from '../tracker/links.ts';
-import { shorten } from '../tracker/text.ts';
 import type { Notice } from '../tracker/tracker.ts';
 import type { Jira } from './client.ts';
 import { commentBody } from './comment-body.ts';

@@ -1,6 +1,6 @@
 import { limits } from '../../events/limits.ts';
 import { Trouble, type TroubleDetail } from '../errors.ts';
-import { shorten } from '../tracker/text.ts';
+import { shorten } from '../text.ts';
 
 export interface Answer {
   status: number;

@@ -1,5 +1,5 @@
 import type { Mark } from '../tracker/tracker.ts';
-import type { JiraMark, JiraOptions } from './options.ts';
+import type { JiraMark, JiraOptions } from './kind.ts';
 import { type Field, isCalled, type Named, type ScreenField } from './shapes.ts';
 
 const states: Mark[] = ['working', 'published', 'declined', 'unfixed', 'waiting', 'failed', 'cancelled'];

@@ -1,18 +1,4 @@
 import { UsageError } from '../errors.ts';
-import type { Mark } from '../tracker/tracker.ts';
-
-/** A status and a field are given by name or by id. */
-export type JiraMark = { status: string } | { label: string } | { field: string; value: string };
-
-export interface JiraOptions {
-  /** Where people open Jira, with its context path if it has one. */
-  url: string;
-  /** Where the API is, if not at `url`, as with a scoped token. */
-  apiUrl?: string;
-  edition?: 'cloud' | 'data-center';
-  jql: string;
-  marks?: Partial<Record<Mark, JiraMark>>;
-}
 
 export type Environment = Record<string, string | undefined>;
 

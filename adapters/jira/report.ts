@@ -1,5 +1,5 @@
 import { limits } from '../../events/limits.ts';
-import { shorten } from '../tracker/text.ts';
+import { shorten } from '../text.ts';
 import type { Report } from '../tracker/tracker.ts';
 import type { Jira } from './client.ts';
 import { downloadAll } from './downloads.ts';

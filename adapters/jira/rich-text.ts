@@ -1,4 +1,5 @@
 import { limits } from '../../events/limits.ts';
+import { fenceFor } from '../text.ts';
 import { isWebLink, linksIn } from '../tracker/links.ts';
 
 /** A node of Atlassian Document Format. */
@@ -21,10 +22,6 @@ const words = (value: unknown) => (typeof value === 'string' || typeof value ===
 const hang = (prefix: string, text: string) => prefix + text.replaceAll('\n', `\n${' '.repeat(prefix.length)}`);
 const quote = (text: string) => text.replace(/^/gm, '> ');
 
-/** Longer than any run of backticks in the code. */
-const fenceFor = (code: string, least: string) =>
-  (code.match(/`+/g) ?? []).reduce((fence, run) => (run.length < fence.length ? fence : `${run}\``), least);
-
 // Struck-out text changes the meaning, where colour and underlining do not.
 const wrappers = new Map(Object.entries({ strong: '**', em: '*', strike: '~~' }));
 
@@ -34,7 +31,7 @@ function readText(node: AdfNode, findings: Findings) {
   // A link's label may be a shortened form of its address.
   if (!marks.some(({ type }) => type === 'link')) findings.links.push(...linksIn(text));
   for (const { type } of marks) {
-    const wrapper = type === 'code' ? fenceFor(text, '`') : (wrappers.get(words(type)) ?? '');
+    const wrapper = type === 'code' ? fenceFor(text, 1) : (wrappers.get(words(type)) ?? '');
     text = wrapper + text + wrapper;
   }
   return text;
@@ -63,7 +60,7 @@ function readContent(node: AdfNode, parts: string[], findings: Findings): string
     case 'heading':
       return `${'#'.repeat(Number(/^[1-6]$/.exec(attribute('level')) ?? 1))} ${line}`;
     case 'codeBlock':
-      return `${fenceFor(line, '```')}${attribute('language')}\n${line}\n${fenceFor(line, '```')}`;
+      return `${fenceFor(line, 3)}${attribute('language')}\n${line}\n${fenceFor(line, 3)}`;
     case 'blockquote':
       return quote(blocks);
     case 'panel':

@@ -1,5 +1,6 @@
 import { createHmac, timingSafeEqual } from 'node:crypto';
 import type { IncomingMessage, ServerResponse } from 'node:http';
+import { LRUCache } from 'lru-cache';
 import { z } from 'zod';
 import { limits } from '../../events/limits.ts';
 import { UsageError } from '../errors.ts';
@@ -44,7 +45,7 @@ async function readBody(request: IncomingMessage) {
 
 export function jiraWebhook({ secret, onTicket }: WebhookOptions) {
   if (!secret) throw new UsageError('JIRA_WEBHOOK_SECRET is not set. Set it to the secret of the webhook in Jira.');
-  const deliveries = new Map<string, Promise<void>>();
+  const deliveries = new LRUCache<string, Promise<void>>({ max: limits.webhooksRememberedMax });
   let reading = 0;
   let rate = { second: 0, count: 0 };
 
@@ -60,8 +61,6 @@ export function jiraWebhook({ secret, onTicket }: WebhookOptions) {
     const delivery = onTicket(id);
     deliveries.set(signature, delivery);
     delivery.catch(() => deliveries.delete(signature));
-    const [oldest = ''] = deliveries.keys();
-    if (deliveries.size > limits.webhooksRememberedMax) deliveries.delete(oldest);
     return delivery;
   }
 

@@ -3,12 +3,13 @@ import { homedir } from 'node:os';
 import { posix } from 'node:path';
 import which from 'which';
 import { UsageError } from '../errors.ts';
+import { shellWord } from '../text.ts';
 import type { Confinement, ViewFolders } from './confinement.ts';
 import { socketEndpoint } from './endpoint.ts';
 import { certificateVariables, environmentOf, type Variables } from './environment.ts';
 import { wire } from './network.ts';
 import { outboundIn } from './outbound.ts';
-import { infoFd, quoted } from './process.ts';
+import { infoFd } from './process.ts';
 import { missingBubblewrap } from './remedies.ts';
 import type { Mount } from './sandbox.ts';
 import type { Scratch } from './scratch.ts';
@@ -71,7 +72,7 @@ export async function bubblewrap(
           ...[program, ...isolation, ...system.flags, ...(view ? viewFlags(view) : []), ...mounts],
           ...['--remount-ro', '/', '--chdir', view ? viewInside : (launch.cwd ?? homeInside), '--'],
         ],
-        relay: wiring.routes.length > 0 ? relay.map(quoted).join(' ') : undefined,
+        relay: wiring.routes.length > 0 ? relay.map(shellWord).join(' ') : undefined,
         cwd: '/',
         env: environmentOf({ ...own, ...wiring.env }, launch.env),
         cleanUp: wiring.close,

@@ -21,8 +21,6 @@ type Pipes = [Socket, Socket, Socket, Socket, Socket, Socket];
 
 export const infoFd = 5;
 
-export const quoted = (word: string) => `'${word.replaceAll("'", `'\\''`)}'`;
-
 /**
  * Descriptor 4 is the lifeline: it closes when we die, however early, and its watcher then ends the group.
  * The secret goes through `cat` because Node's pipes are sockets, which cannot be opened as /dev/fd/3.

@@ -1,7 +1,7 @@
 import { setTimeout } from 'node:timers/promises';
 import { limits } from '../../events/limits.ts';
+import { shorten } from '../text.ts';
 import { isWebLink } from '../tracker/links.ts';
-import { shorten } from '../tracker/text.ts';
 
 /** Every string is plain text, never markup. */
 export interface SlackNotice {

@@ -14,7 +14,8 @@ export interface Report {
   skipped: string[];
 }
 
-export type Mark = 'working' | 'published' | 'declined' | 'unfixed' | 'waiting' | 'failed' | 'cancelled';
+export const markNames = ['working', 'published', 'declined', 'unfixed', 'waiting', 'failed', 'cancelled'] as const;
+export type Mark = (typeof markNames)[number];
 
 /** A message for people. Every string in it is plain text, never markup. */
 export interface Notice {

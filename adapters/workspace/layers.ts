@@ -5,7 +5,7 @@ import pLimit from 'p-limit';
 import { limits } from '../../events/limits.ts';
 import { removeTree } from '../sandbox/folders.ts';
 import type { Sandbox } from '../sandbox/sandbox.ts';
-import { untilAborted } from './commands.ts';
+import { untilAborted } from '../signals.ts';
 import { digestOf } from './layer-key.ts';
 import { buildLayer, partsOf, type Setup } from './setup.ts';
 import type { Tree } from './tree.ts';

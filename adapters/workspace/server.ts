@@ -4,7 +4,9 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { limits } from '../../events/limits.ts';
 import { tailOf } from '../sandbox/output.ts';
 import type { Endpoint, Sandbox } from '../sandbox/sandbox.ts';
-import { minutesOf, networkOf, shell, within } from './commands.ts';
+import { within } from '../signals.ts';
+import { minutesOf } from '../text.ts';
+import { networkOf, shell } from './commands.ts';
 import { type App, type Checkout, type Server, Unservable } from './slot.ts';
 
 /** Unlike the usual ones, it is not taken by a backend on the same machine. */

@@ -3,7 +3,9 @@ import { join } from 'node:path';
 import { limits } from '../../events/limits.ts';
 import { removeTree } from '../sandbox/folders.ts';
 import type { Sandbox } from '../sandbox/sandbox.ts';
-import { minutesOf, runToEnd, shell } from './commands.ts';
+import { hide } from '../secrets.ts';
+import { minutesOf } from '../text.ts';
+import { runToEnd, shell } from './commands.ts';
 import { Unservable } from './slot.ts';
 import type { Tree } from './tree.ts';
 import { removeSecrets, trim } from './trim.ts';
@@ -84,8 +86,7 @@ export async function buildLayer(
     if (exitCode !== 0) {
       const ending =
         exitCode === null ? `did not end within ${minutesOf(limits.setupMs)}` : `exited with status ${exitCode}`;
-      const redacted = values.reduce((text, secret) => text.replaceAll(secret, '[secret]'), output);
-      throw new Unservable(`The setup command \`${setup.command}\` ${ending}.`, redacted);
+      throw new Unservable(`The setup command \`${setup.command}\` ${ending}.`, hide(output, values));
     }
     const made = join(layer, 'made');
     await view.keep(made);

@@ -8,6 +8,7 @@ import { UsageError } from '../../adapters/errors.ts';
 import { openArtifacts } from '../../events/artifacts.ts';
 import type { Entry } from '../../events/entry.ts';
 import { entriesOf } from '../../events/export.ts';
+import { writeObject } from '../../events/objects.ts';
 import { writeNewFile } from '../new-file.ts';
 import type { Store } from '../store.ts';
 import { readArchive } from './archive.ts';
@@ -76,12 +77,13 @@ export async function load(store: Store, path: string, manifest: Manifest) {
   }
   writeFileSync(mark, at, { flush: true });
 
-  await openArtifacts(store.nats.connection);
-  const buckets = new Objm(store.nats.connection);
+  const { connection } = store.nats;
+  await openArtifacts(connection);
+  const buckets = new Objm(connection);
   const loadEvent = await eventLoader(store);
   for await (const { name, content } of readArchive(path)) {
     const { bucket, object } = names.artifact.exec(name)?.groups ?? {};
-    if (bucket && object) await (await buckets.open(bucket)).putBlob({ name: object }, content);
+    if (bucket && object) await writeObject(connection, await buckets.open(bucket), object, content);
     if (names.report.test(name)) await writeNewFile(join(store.home, name), String(content));
     if (names.events.test(name)) for (const line of linesOf(content)) await loadEvent(JSON.parse(line));
   }

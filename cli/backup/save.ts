@@ -1,9 +1,9 @@
 import { existsSync } from 'node:fs';
 import { readdir, readFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { type ObjectStore, Objm } from '@nats-io/obj';
-import { untilAborted } from '../../adapters/workspace/commands.ts';
+import { Objm } from '@nats-io/obj';
 import { limits } from '../../events/limits.ts';
+import { readObject } from '../../events/objects.ts';
 import type { Store } from '../store.ts';
 import type { AddFile } from './archive.ts';
 import { type Manifest, manifestName, names, workerNameIn } from './layout.ts';
@@ -20,12 +20,6 @@ async function saveEvents({ log }: Store, add: AddFile) {
   return last;
 }
 
-/** An object that expires or is stored again while it is being read loses its chunks, and that read never ends. */
-function readObject(bucket: ObjectStore, name: string) {
-  const read = () => untilAborted(bucket.getBlob(name), AbortSignal.timeout(limits.backupObjectMs));
-  return read().catch(read);
-}
-
 async function saveArtifacts({ nats }: Store, add: AddFile) {
   const buckets = new Objm(nats.connection);
   let count = 0;
@@ -33,9 +27,9 @@ async function saveArtifacts({ nats }: Store, add: AddFile) {
     if (!bucketName.startsWith('issue-fixer-')) continue;
     const bucket = await buckets.open(bucketName);
     for (const { name } of await bucket.list()) {
-      const bytes = await readObject(bucket, name);
-      if (!bytes) continue;
-      await add(`artifacts/${bucketName}/${name}`, Buffer.from(bytes.buffer, bytes.byteOffset, bytes.byteLength));
+      const content = await readObject(nats.connection, bucket, name);
+      if (!content) continue;
+      await add(`artifacts/${bucketName}/${name}`, content);
       count++;
     }
   }

@@ -3,7 +3,6 @@ import { existsSync } from 'node:fs';
 import { access, constants, rename, rm } from 'node:fs/promises';
 import { dirname, resolve } from 'node:path';
 import { messageOf, UsageError } from '../../adapters/errors.ts';
-import { limits } from '../../events/limits.ts';
 import { writeArchive } from '../backup/archive.ts';
 import type { Manifest } from '../backup/layout.ts';
 import { inspect, load } from '../backup/load.ts';
@@ -51,8 +50,6 @@ export async function backup(file: string, options: GlobalOptions) {
     return await report(path, manifest, `Saved ${countsOf(manifest)} to ${path}.`, options);
   } finally {
     await rm(draft, { force: true });
-    // The NATS client never gives up on a read that we have, and would keep this process alive.
-    setTimeout(() => process.exit(), limits.natsRequestMs).unref();
   }
 }
 

@@ -8,7 +8,7 @@ import { examine } from '../doctor/examine.ts';
 import { exit } from '../exit.ts';
 import { type GlobalOptions, openProject } from '../project.ts';
 import { secretsOf } from '../secrets.ts';
-import { indented, oneLine, painter, print } from '../terminal.ts';
+import { fitted, indented, painter, print } from '../terminal.ts';
 
 const marks = {
   passed: ['green', 'ok  '],
@@ -23,7 +23,7 @@ function printerOn(stream: NodeJS.WriteStream): Listener {
   const erase = stream.isTTY ? '\r\x1b[K' : '';
   return {
     started(name) {
-      if (stream.isTTY) stream.write(`${erase}${paint('dim', `...   ${oneLine(name, (stream.columns || 80) - 7)}`)}`);
+      if (stream.isTTY) stream.write(`${erase}${paint('dim', `...   ${fitted(name, (stream.columns || 80) - 7)}`)}`);
     },
     found({ name, status, detail }) {
       const [style, mark] = marks[status];

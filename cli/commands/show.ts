@@ -7,17 +7,14 @@ import { accountOf, describeAccount } from '../account.ts';
 import { exit } from '../exit.ts';
 import type { GlobalOptions } from '../project.ts';
 import { inProject } from '../store.ts';
-import { duration, oneLine, painter, print } from '../terminal.ts';
+import { duration, fitted, painter, print } from '../terminal.ts';
 
 function describeTimeline(moments: Moment[]) {
   const paint = painter(process.stdout);
   const lines = moments.map(({ at, what, result, reason, durationMs, costUsd }) => {
     const time = new Date(at).toLocaleString('sv').slice(5);
     const figures = `${(durationMs === null ? '' : duration(durationMs)).padStart(7)} ${(costUsd === null ? '' : dollars(costUsd)).padStart(6)}`;
-    const said = oneLine(
-      [result, reason].filter(Boolean).join(' '),
-      Math.max((process.stdout.columns || 200) - 49, 30),
-    );
+    const said = fitted([result, reason].filter(Boolean).join(' '), Math.max((process.stdout.columns || 200) - 49, 30));
     return `  ${paint('dim', time)}  ${what.padEnd(12)} ${figures}  ${said}`.trimEnd();
   });
   return lines.join('\n');

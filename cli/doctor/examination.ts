@@ -1,6 +1,6 @@
 import { describeUnservable } from '../../actors/phases/stage.ts';
-import { withoutSecrets } from '../../adapters/agent/secrets.ts';
 import { messageOf } from '../../adapters/errors.ts';
+import { withoutSecrets } from '../../adapters/secrets.ts';
 import { Unservable } from '../../adapters/workspace/slot.ts';
 import type { Config } from '../config-schema.ts';
 import type { Project } from '../project.ts';

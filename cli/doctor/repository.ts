@@ -3,7 +3,7 @@ import { UsageError } from '../../adapters/errors.ts';
 import type { Forge } from '../../adapters/forge/forge.ts';
 import type { Repository } from '../../adapters/git/repository.ts';
 import type { Sandbox } from '../../adapters/sandbox/sandbox.ts';
-import { minutesOf } from '../../adapters/workspace/commands.ts';
+import { minutesOf } from '../../adapters/text.ts';
 import { openWorkshop } from '../../adapters/workspace/open.ts';
 import { type App, type Checkout, type RunOptions, type Slot, Unservable } from '../../adapters/workspace/slot.ts';
 import { limits } from '../../events/limits.ts';

@@ -1,23 +1,23 @@
 import pino from 'pino';
-import { count } from '../../actors/writing/words.ts';
 import { UsageError } from '../../adapters/errors.ts';
 import type { Forge } from '../../adapters/forge/forge.ts';
 import type { Repository } from '../../adapters/git/repository.ts';
+import { count } from '../../adapters/text.ts';
 import { limits } from '../../events/limits.ts';
 import { openForge, openIntake } from '../outside.ts';
 import type { Visit } from './examination.ts';
 
 export function checkTracker({ project, config, exam }: Visit) {
   const options = config.tracker;
-  const name = options.kind === 'jira' ? 'jira' : 'tickets';
+  const name = options.kind === 'folder' ? 'tickets' : options.kind;
   const logger = pino({ level: 'warn' }, { write: (line) => exam.note(name, 'warning', JSON.parse(line).msg) });
   return exam.check(name, async () => {
     const { tracker } = await openIntake(project, config, logger);
     await tracker.verify();
     const tickets = count((await tracker.search()).length, 'ticket');
-    return options.kind === 'jira'
-      ? `The query finds ${tickets}, and the marks exist.`
-      : `${tickets} in the folder "${options.path}".`;
+    return options.kind === 'folder'
+      ? `${tickets} in the folder "${options.path}".`
+      : `The query finds ${tickets}, and the marks exist.`;
   });
 }
 

@@ -1,6 +1,7 @@
 import { posix } from 'node:path';
+import { shellWord } from '../../adapters/text.ts';
 import type { Files } from './files.ts';
-import { inFolder, type Package, runScript, runTool, shellWord, type Workspace } from './packages.ts';
+import { inFolder, type Package, runScript, runTool, type Workspace } from './packages.ts';
 
 export interface FoundApp {
   name: string;

@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
 import picomatch from 'picomatch';
 import { parse } from 'yaml';
-import { quoted } from '../../adapters/sandbox/process.ts';
+import { shellWord } from '../../adapters/text.ts';
 import type { Files } from './files.ts';
 
 interface Manifest {
@@ -31,8 +31,6 @@ const managers = {
   npm: { lockfiles: ['package-lock.json', 'npm-shrinkwrap.json'], frozen: 'npm ci', exec: 'npx' },
 };
 const managerNames = Object.keys(managers) as Workspace['manager'][];
-
-export const shellWord = (word: string) => (/^[\w@./:=-]+$/.test(word) ? word : quoted(word));
 
 export const inFolder = (folder: string, command: string) =>
   folder === '.' ? command : `cd ${shellWord(folder)} && ${command}`;

@@ -1,13 +1,14 @@
 import { existsSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Logger } from 'pino';
-import { withoutSecrets } from '../../adapters/agent/secrets.ts';
 import { messageOf } from '../../adapters/errors.ts';
 import { certificateVariables } from '../../adapters/sandbox/environment.ts';
 import { removeTree } from '../../adapters/sandbox/folders.ts';
 import { openSandbox } from '../../adapters/sandbox/open.ts';
 import type { Launch } from '../../adapters/sandbox/sandbox.ts';
-import { minutesOf, runToEnd, shell } from '../../adapters/workspace/commands.ts';
+import { withoutSecrets } from '../../adapters/secrets.ts';
+import { minutesOf } from '../../adapters/text.ts';
+import { runToEnd, shell } from '../../adapters/workspace/commands.ts';
 import { limits } from '../../events/limits.ts';
 import type { Config } from '../config-schema.ts';
 import type { Project } from '../project.ts';

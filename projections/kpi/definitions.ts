@@ -10,40 +10,53 @@ export interface Definition {
 
 const rate = (title: string): Definition => ({ title, unit: 'rate', method: 'wilson' });
 
+/** Every figure, under the heading that it is shown with. */
+export const figureGroups = {
+  Tickets: {
+    intake: { title: 'Tickets taken in', unit: 'count', method: 'count' },
+    pullRequestRate: rate('Proven pull request'),
+    personConfirmedRate: rate('Draft that a person confirmed'),
+    filteredRate: rate('Filtered out'),
+    unfixedRate: rate('Left unfixed'),
+    failedRate: rate('Failed'),
+    cancelledRate: rate('Cancelled'),
+    unfinishedRate: rate('Running or waiting'),
+    timeToPullRequestMedian: {
+      title: 'Time to pull request, median',
+      unit: 'minutes',
+      method: 'median',
+      source: 'minutesToPullRequest',
+    },
+    timeToPullRequestP90: {
+      title: 'Time to pull request, p90',
+      unit: 'minutes',
+      method: 'p90',
+      source: 'minutesToPullRequest',
+    },
+    timeoutRate: rate('Tickets with a timeout'),
+  },
+  'Pull requests': {
+    mergeRateReviewed: rate('Merged, of those reviewed'),
+    mergeRateAll: rate('Merged, of all opened'),
+    cleanMergeRate: rate('Merged without edits'),
+    revertRate: rate('Reverted after merging'),
+    reopenRate: rate('Ticket reopened after merging'),
+    rootCauseAccuracy: rate('Root-cause accuracy, where graded'),
+    indeterminateShare: rate('Root cause indeterminate'),
+  },
+  'Cost and value': {
+    ticketCost: { title: 'Model cost of tickets', unit: 'usd', method: 'sum', source: 'costPerTicket' },
+    auditCost: { title: 'Model cost of audits', unit: 'usd', method: 'sum' },
+    costPerTicket: { title: 'Cost per ticket', unit: 'usd', method: 'ratio' },
+    costPerMergedFix: { title: 'Cost per merged fix', unit: 'usd', method: 'ratio' },
+  },
+} satisfies Record<string, Record<string, Definition>>;
+
 export const definitions = {
-  intake: { title: 'Tickets taken in', unit: 'count', method: 'count' },
-  pullRequestRate: rate('Proven pull request'),
-  personConfirmedRate: rate('Draft that a person confirmed'),
-  filteredRate: rate('Filtered out'),
-  unfixedRate: rate('Left unfixed'),
-  failedRate: rate('Failed'),
-  cancelledRate: rate('Cancelled'),
-  unfinishedRate: rate('Running or waiting'),
-  timeToPullRequestMedian: {
-    title: 'Time to pull request, median',
-    unit: 'minutes',
-    method: 'median',
-    source: 'minutesToPullRequest',
-  },
-  timeToPullRequestP90: {
-    title: 'Time to pull request, p90',
-    unit: 'minutes',
-    method: 'p90',
-    source: 'minutesToPullRequest',
-  },
-  timeoutRate: rate('Tickets with a timeout'),
-  mergeRateReviewed: rate('Merged, of those reviewed'),
-  mergeRateAll: rate('Merged, of all opened'),
-  cleanMergeRate: rate('Merged without edits'),
-  revertRate: rate('Reverted after merging'),
-  reopenRate: rate('Ticket reopened after merging'),
-  rootCauseAccuracy: rate('Root-cause accuracy, where graded'),
-  indeterminateShare: rate('Root cause indeterminate'),
-  ticketCost: { title: 'Model cost of tickets', unit: 'usd', method: 'sum', source: 'costPerTicket' },
-  auditCost: { title: 'Model cost of audits', unit: 'usd', method: 'sum' },
-  costPerTicket: { title: 'Cost per ticket', unit: 'usd', method: 'ratio' },
-  costPerMergedFix: { title: 'Cost per merged fix', unit: 'usd', method: 'ratio' },
-} satisfies Record<string, Definition>;
+  ...figureGroups.Tickets,
+  ...figureGroups['Pull requests'],
+  ...figureGroups['Cost and value'],
+};
 
 export type FigureName = keyof typeof definitions;
 export const figureNames = Object.keys(definitions) as FigureName[];

@@ -7,7 +7,7 @@ export interface Interval {
 }
 
 export const tail = 0.025;
-export const z = normalQuantile(1 - tail);
+const z = normalQuantile(1 - tail);
 
 function checkCounts(successes: number, trials: number) {
   if (!(successes >= 0 && successes <= trials && Number.isFinite(trials))) {

@@ -70,6 +70,9 @@ test('wrong input gives exit 2 and a sentence with its cause and remedy, before 
     [{ base: 'develop' }, /no branch "develop".*one of: main/],
     [{ rules: { branch: '{{ticket}}' } }, /rules\.branch.*\{\{key\}\}/],
     [{ agent: { kind: 'command', command: ['no-such-agent'] } }, /no-such-agent.*Install/],
+    [{ agent: { kind: 'command', command: ['sh'], env: ['JIRA_API_TOKEN'] } }, /agent\.env.*JIRA_API_TOKEN.*Remove it/],
+    [{ setup: { command: 'true', secrets: ['GITHUB_APP_PRIVATE_KEY'] } }, /setup\.secrets.*never come near/],
+    [{ apps: [{ name: 'a', serve: 'x', signIn: { script: 'app.js', env: ['NATS_URL'] } }] }, /signIn\.env.*NATS_URL/],
     [{ agent: { kind: 'claude' } }, /claude|ANTHROPIC_API_KEY/],
     [{ forge: { kind: 'github', repository: 'acme/web' } }, /GITHUB_APP_ID/],
   ] as const) {

@@ -1,6 +1,8 @@
+import { randomBytes } from 'node:crypto';
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { jetstreamManager } from '@nats-io/jetstream';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { systemClock } from '../../actors/runtime/clock.ts';
 import { connectLocal } from '../../adapters/nats-server/connect.ts';
@@ -214,6 +216,34 @@ test("an append whose reply is lost is still known as our own, and not as a riva
     throw new Error('timeout');
   });
   expect([await log.append(draft('a'), 0), await log.end()]).toEqual([1, 1]);
+});
+
+test('reading leaves nothing behind on the server', async () => {
+  const connection = await connectToFreshServer();
+  const [log, artifacts] = [await openLog(connection), await openArtifacts(connection)];
+  await log.append(draft('a'), 0);
+  await sequencesOf(log, {});
+  for (const size of [10, 2 ** 21]) await artifacts.get('a', await artifacts.put('a', randomBytes(size), true));
+
+  const manager = await jetstreamManager(connection);
+  await vi.waitFor(async () => expect((await manager.getAccountInfo()).consumers).toBe(0), { timeout: 20_000 });
+});
+
+test('an artifact that is stored again while it is being read comes back whole', async () => {
+  const connection = await connectToFreshServer();
+  const artifacts = await openArtifacts(connection);
+  const content = randomBytes(2 ** 21);
+  const artifact = await artifacts.put('a', content, true);
+  const request = connection.request.bind(connection);
+  let chunks = 0;
+  vi.spyOn(connection, 'request').mockImplementation(async (subject, ...rest) => {
+    if (String(Buffer.from(rest[0])).includes('.C.') && subject.includes('MSG.GET') && ++chunks === 2)
+      await artifacts.put('a', content, true);
+    return request(subject, ...rest);
+  });
+
+  expect((await artifacts.get('a', artifact))?.equals(content)).toBe(true);
+  expect(chunks).toBe(6);
 });
 
 test("a server that cannot be reached is the store's trouble", async () => {

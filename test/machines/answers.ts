@@ -1,5 +1,6 @@
 import type { PhaseResult, Ticket } from '../../events/issue.ts';
 import type { IssueContext } from '../../machines/issue-context.ts';
+import { phases } from '../../machines/phases.ts';
 
 export const ticketNamed = (key: string, own: Partial<Ticket> = {}): Ticket => ({
   source: 'jira',
@@ -15,24 +16,8 @@ export const ticketNamed = (key: string, own: Partial<Ticket> = {}): Ticket => (
   ...own,
 });
 
-const usualVerdicts: Record<string, string> = {
-  target: 'FOUND',
-  triage: 'BUG',
-  prepare: 'READY',
-  reproduce: 'REPRODUCED',
-  confirm: 'REPRODUCED',
-  compare: 'MATCHES',
-  analyze: 'FOUND',
-  critique: 'APPROVED',
-  fix: 'CHANGED',
-  check: 'PASSED',
-  validate: 'FIXED',
-  review: 'APPROVED',
-  commit: 'COMMITTED',
-};
-
-/** What a phase that gives this verdict finds. By default, the verdict that leads on to a pull request. */
-export function answerOf(name: string, context: IssueContext, verdict = usualVerdicts[name]): PhaseResult {
+/** What a phase that gives this verdict finds. By default its first, which leads on to a pull request. */
+export function answerOf(name: string, context: IssueContext, verdict = phases[name]?.verdicts[0]): PhaseResult {
   const { step, spec, base, candidate, ticket } = context;
   const branch = `issue-fixer/${ticket.key}`;
   const findings: Record<string, PhaseResult['found']> = {

@@ -15,7 +15,7 @@ import { type Fault, minute, second } from './scenario.ts';
 import { nearMs } from './time.ts';
 import type { World } from './world.ts';
 
-export const allowedMs = 20 * minute;
+const allowedMs = 20 * minute;
 /** A new promise each time, so that whatever waits for it can be collected. */
 export const never = () => new Promise<never>(() => {});
 

@@ -4,7 +4,7 @@ import { type Scenario, scenarios } from './scenario.ts';
 import { World } from './world.ts';
 
 /** Plays one history, and throws the first thing that is wrong with it. */
-export async function simulate(scenario: Scenario) {
+async function simulate(scenario: Scenario) {
   const world = new World(scenario);
   await world.play(() => world.violations.push(...standstill(world)));
   const [violation] = violationsOf(world);

@@ -2,7 +2,7 @@ import { gatherFindings } from '../../projections/audit/findings.ts';
 import { withTables } from '../../projections/kpi/tables.ts';
 import { day, logOf, tablesPath } from './history.ts';
 
-export const asOf = Date.UTC(2026, 11, 1);
+const asOf = Date.UTC(2026, 11, 1);
 export const ago = (days: number) => asOf - days * day;
 
 export const findingsOf = (drafts, earlier = [], landings = {}) =>

@@ -62,5 +62,3 @@ export function makeRepository(files: TestFiles = { 'README.md': '# Shop\n' }) {
     remove: () => rmSync(temporary, { recursive: true, force: true }),
   };
 }
-
-export type TestRepository = ReturnType<typeof makeRepository>;

@@ -7,7 +7,7 @@ import { defaultCaps, limits, ticketBounds } from '../../events/limits.ts';
 import { subjects } from '../../events/subjects.ts';
 import { owesWork } from '../../machines/issue.ts';
 import { machines } from '../../machines/machines.ts';
-import { isModelPhase } from '../../machines/phases.ts';
+import { isModelPhase, phases } from '../../machines/phases.ts';
 import { initialState, step } from '../../machines/step.ts';
 import { measureKpis } from '../../projections/kpi/kpis.ts';
 import { withTables } from '../../projections/kpi/tables.ts';
@@ -15,7 +15,7 @@ import { withTables } from '../../projections/kpi/tables.ts';
 export const [minute, day] = [60_000, 86_400_000];
 
 /** An actor whose entries, as its real machine decides them, go to `drafts`. */
-export function actorIn(drafts, actor, id) {
+function actorIn(drafts, actor, id) {
   let now = initialState(machines[actor]);
   return (at: number, { type, ...data }) => {
     now = step(machines[actor], now, { type, ...data, at });
@@ -27,23 +27,20 @@ export function actorIn(drafts, actor, id) {
 
 function resultOf(phase, { end, app, local, byPerson }, { spec }) {
   const pullRequest = local ? null : { id: 'PR-KEY', url: 'https://example.test/pull/KEY' };
-  return {
-    target: { verdict: 'FOUND', found: { app } },
-    triage: { verdict: end === 'declined' ? 'NOT_A_BUG' : 'BUG' },
-    prepare: { verdict: 'READY', found: { base: 'base' } },
-    reproduce: { verdict: byPerson ? 'NOT_REPRODUCED' : 'REPRODUCED' },
-    confirm: { verdict: 'REPRODUCED', found: { spec: 'spec' } },
-    compare: { verdict: 'MATCHES' },
-    analyze: { verdict: 'FOUND' },
-    critique: { verdict: 'APPROVED' },
-    fix: { verdict: end === 'unfixed' ? 'REFUSED' : 'CHANGED', found: { candidate: 'tree' } },
-    check: { verdict: 'PASSED' },
-    validate: { verdict: 'FIXED', found: { proof: { spec, base: 'base', tree: 'tree' } } },
-    review: { verdict: 'APPROVED' },
-    commit: { verdict: 'COMMITTED', found: { branch: 'fix/KEY' } },
-    publish: { found: { publication: { branch: 'fix/KEY', head: 'head', pullRequest, draft: !!byPerson } } },
-    rollback: { verdict: 'SPENT' },
-  }[phase];
+  return (
+    {
+      target: { verdict: 'FOUND', found: { app } },
+      triage: { verdict: end === 'declined' ? 'NOT_A_BUG' : 'BUG' },
+      prepare: { verdict: 'READY', found: { base: 'base' } },
+      reproduce: { verdict: byPerson ? 'NOT_REPRODUCED' : 'REPRODUCED' },
+      confirm: { verdict: 'REPRODUCED', found: { spec: 'spec' } },
+      fix: { verdict: end === 'unfixed' ? 'REFUSED' : 'CHANGED', found: { candidate: 'tree' } },
+      validate: { verdict: 'FIXED', found: { proof: { spec, base: 'base', tree: 'tree' } } },
+      commit: { verdict: 'COMMITTED', found: { branch: 'fix/KEY' } },
+      publish: { found: { publication: { branch: 'fix/KEY', head: 'head', pullRequest, draft: !!byPerson } } },
+      rollback: { verdict: 'SPENT' },
+    }[phase] ?? { verdict: phases[phase]?.verdicts[0] }
+  );
 }
 
 /** One way through the real machines, from time zero, for a ticket named KEY. */

@@ -1,15 +1,10 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { stripVTControlCharacters } from 'node:util';
-import { atVenue } from '../../dist/actors/proof/venue.js';
-import { compile } from '../../dist/adapters/browser/babel.js';
-import { findBrowser } from '../../dist/adapters/browser/browser.js';
-import { specFileName } from '../../dist/adapters/browser/job.js';
-import { createRunner } from '../../dist/adapters/browser/runner.js';
-import { openRepository } from '../../dist/adapters/git/open.js';
-import { openSandbox } from '../../dist/adapters/sandbox/open.js';
-import { openWorkshop } from '../../dist/adapters/workspace/open.js';
 import { studioVariables } from './cases.mjs';
+import { source } from './source.mjs';
+
+const { atVenue, compile, createRunner, findBrowser, openRepository, openSandbox, openWorkshop, specFileName } = source;
 
 /** Runs independent specs on a project's branches. A model wrote that code, so it runs in the product's sandbox. */
 export async function openJudge({ folder, repository: checkout, config }) {

@@ -4,28 +4,23 @@ import { cpSync, existsSync, readFileSync, renameSync, rmSync, writeFileSync } f
 import { basename, join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { parse, stringify } from 'yaml';
-import { phaseNames } from '../../dist/machines/phases.js';
 import { here, studioVariables } from './cases.mjs';
+import { source } from './source.mjs';
+
+const { gitIn, phaseNames, realBug, writeFiles } = source;
 
 /** A phase may wait long for someone to take it up, and many cases share the machine. */
 const phaseMinutes = 6 * 60;
 
-/** Node 20 cannot import TypeScript by itself. */
-async function importSupport(name) {
-  const { runnerImport } = await import('vite');
-  return (await runnerImport(here('..', 'support', name), { root: here('..', '..') })).module;
-}
-
 /** The tickets lie beside the repository, so that no agent reads another case's ticket in its checkout. */
 async function make(folder, name) {
-  const { gitIn, writeFiles } = await importSupport('git.ts');
   const repository = join(folder, 'repository');
   if (name === 'studio') {
     const filter = (path) => basename(path) !== 'node_modules';
     cpSync(here('..', '..', 'examples', 'studio'), repository, { recursive: true, filter });
     renameSync(join(repository, 'tickets'), join(folder, 'tickets'));
   } else {
-    const { files, serve, ticket } = (await importSupport('bugs.ts')).realBug(name);
+    const { files, serve, ticket } = realBug(name);
     const apps = [{ name: 'page', links: ['https://staging.example.test/'], serve }];
     writeFiles(repository, { ...files, 'issue-fixer.yaml': stringify({ apps }) });
     writeFiles(folder, { [`tickets/${name}.md`]: ticket });

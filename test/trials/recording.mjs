@@ -1,13 +1,14 @@
 import { createHash } from 'node:crypto';
 import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { patchScript } from '../../dist/adapters/workspace/patch-script.js';
 import { recordedFolder } from './places.mjs';
+import { source } from './source.mjs';
+
+const { patchScript, shellWord } = source;
 
 const readJson = (path) => JSON.parse(readFileSync(path, 'utf8'));
 const writeJson = (path, value) => writeFileSync(path, `${JSON.stringify(value, null, 2)}\n`);
 const outcomePath = (name) => join(recordedFolder, name, 'outcome.json');
-const quoted = (word) => `'${word.replaceAll("'", "'\\''")}'`;
 const decoding = (path) => `base64 -d <<<'${readFileSync(path, 'base64')}'`;
 
 export const hashOf = (prompt) => createHash('sha256').update(prompt).digest('hex');
@@ -32,7 +33,7 @@ export function recordOutcome({ key, outcome, reason, rounds, agentRuns }) {
 
 /** Keeps the output files that the product keeps, and in `fix` the patch. */
 export async function recordAnswer(phase, outputs) {
-  const patch = phase.name === 'fix' && (await phase.sh(`sh -c ${quoted(patchScript)} 2>/dev/null`)).printed;
+  const patch = phase.name === 'fix' && (await phase.sh(`sh -c ${shellWord(patchScript)} 2>/dev/null`)).printed;
   const number = String(answersOf(phase.ticket).length + 1).padStart(2, '0');
   const folder = join(recordedFolder, phase.ticket, `${number}-${phase.name}`);
   mkdirSync(join(folder, 'output'), { recursive: true });
@@ -48,7 +49,7 @@ export async function play(phase, { folder }) {
   const [output, patch] = [join(folder, 'output'), join(folder, 'fix.patch')];
   const script = [
     'set -e',
-    ...readdirSync(output).map((name) => `${decoding(join(output, name))} >"$ISSUE_FIXER_OUTPUT"/${quoted(name)}`),
+    ...readdirSync(output).map((name) => `${decoding(join(output, name))} >"$ISSUE_FIXER_OUTPUT"/${shellWord(name)}`),
     ...(existsSync(patch) ? [`${decoding(patch)} | git apply --whitespace=nowarn`] : []),
   ];
   const { status, printed } = await phase.sh(script.join('\n'));

@@ -127,7 +127,6 @@ test.each([
   [{ command: ['no-such-agent'] }, 'is no program here'],
   [{ command: [] }, 'is no program here'],
   [{ command: ['sh'], env: ['UNSET'] }, 'UNSET, which is not set'],
-  [{ command: ['sh'], env: ['JIRA_API_TOKEN'] }, 'must never come near'],
 ])('%j is wrong usage', async (config, message) => {
   const error = await run({ kind: 'command', ...config }, env).catch((thrown) => thrown);
   expect(error).toBeInstanceOf(UsageError);

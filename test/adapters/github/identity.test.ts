@@ -161,7 +161,7 @@ test('a credential that a server quotes back is taken out of the error', async (
   const calls = { query: () => forge.defaultBranch(), fetch: () => forge.fetch('main', signal) };
   for (const [name, call] of Object.entries(calls)) {
     github.faults.reply(name, { status: 500, headers: { 'content-type': 'text/plain' }, body });
-    expect((await failure(call())).message).toContain('You sent [redacted] and [redacted] and [redacted] to us');
+    expect((await failure(call())).message).toContain('You sent [hidden] and [hidden] and [hidden] to us');
   }
 });
 

@@ -86,7 +86,7 @@ test('a secret is not shown in the output of a failed setup, nor kept in a layer
   };
   expect(await failing('echo bad $TOKEN; exit 4')).toMatchObject({
     message: expect.stringContaining('status 4'),
-    output: 'bad [secret]\n',
+    output: 'bad [hidden]\n',
   });
   expect(await failing('echo $TOKEN >log')).toMatchObject({
     message: expect.stringContaining('secret'),

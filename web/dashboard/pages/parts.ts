@@ -1,5 +1,6 @@
 import { limits } from '../../../events/limits.ts';
 import { amountText } from '../../../projections/kpi/figure.ts';
+import { toneOf } from '../../../projections/tone.ts';
 import { html, type Markup } from '../../report/markup.ts';
 
 export const number = (value: number) => value.toLocaleString('en-US');
@@ -10,15 +11,6 @@ export function time(at: string | number, style: 'ago' | 'full' = 'full') {
   const iso = new Date(at).toISOString();
   return html`<time datetime="${iso}" data-style="${style}">${iso.slice(0, 16).replace('T', ' ')} UTC</time>`;
 }
-
-const tones = {
-  good: /^(published|passed|held|FIXED|PASSED|APPROVED|REPRODUCED|MATCHES|HELD|COMMITTED)$/,
-  bad: /^(failed|regressed|retryable|permanent|fatal|crash|NOT_FIXED|FAILED|REGRESSION|REFUSED|CONFLICT)$/,
-  warn: /^(unfixed|waiting|invalid|wait|draft|NOT_REPRODUCED|BLOCKED|DIFFERS|REVISE|NEEDS_INFO)$/,
-  busy: /^running$/,
-};
-
-export const toneOf = (word: string) => Object.entries(tones).find(([, words]) => words.test(word))?.[0] ?? 'plain';
 
 /** An outcome, a verdict or a kind of failure. */
 export const badge = (word: string, tone = toneOf(word)) =>

@@ -1,4 +1,4 @@
-import { count } from '../../../actors/writing/words.ts';
+import { count } from '../../../adapters/text.ts';
 import type { Caps } from '../../../events/limits.ts';
 import { budgetAt } from '../../../machines/budget.ts';
 import { dollars } from '../../../machines/ledger.ts';

@@ -1,5 +1,5 @@
 import { nextStepOf } from '../../../actors/writing/next-step.ts';
-import { count } from '../../../actors/writing/words.ts';
+import { count } from '../../../adapters/text.ts';
 import type { IssueEvent } from '../../../events/issue.ts';
 import { limits, ticketBounds } from '../../../events/limits.ts';
 import type { BreakerContext } from '../../../machines/breaker.ts';

@@ -1,9 +1,10 @@
 import { dollars } from '../../../machines/ledger.ts';
 import { type Moment, timelineOf } from '../../../projections/timeline.ts';
+import { toneOf } from '../../../projections/tone.ts';
 import { html } from '../../report/markup.ts';
 import { links } from '../links.ts';
 import type { IssueEntry, Scene } from '../scene.ts';
-import { badge, duration, time, toneOf } from './parts.ts';
+import { badge, duration, time } from './parts.ts';
 
 /** A phase that ran, with the number of the event that ended it. Other moments have no page. */
 export const momentsOf = (entries: IssueEntry[]) =>

@@ -1,0 +1,38 @@
+import { jetstreamManager } from '@nats-io/jetstream';
+import type { ObjectInfo, ObjectStore } from '@nats-io/obj';
+import type { NatsConnection } from '@nats-io/transport-node';
+import { limits } from './limits.ts';
+import { persist } from './persist.ts';
+
+/** Null if the object is no longer whole: it has expired, or been stored again. */
+async function chunksOf(connection: NatsConnection, { bucket, nuid, chunks: count }: ObjectInfo) {
+  const { streams } = await jetstreamManager(connection, { checkAPI: false, timeout: limits.natsRequestMs });
+  const subject = `$O.${bucket}.C.${nuid}`;
+  const chunks: Uint8Array[] = [];
+  for (let seq = 1; chunks.length < count; ) {
+    // The server has an index of each subject's last message, and most objects have no other.
+    const query = chunks.length === count - 1 ? { last_by_subj: subject } : { next_by_subj: subject, seq };
+    const chunk = await persist(connection, () => streams.getMessage(`OBJ_${bucket}`, query));
+    if (!chunk || chunk.seq < seq) return null;
+    chunks.push(chunk.data);
+    seq = chunk.seq + 1;
+  }
+  return chunks;
+}
+
+/**
+ * An object's content, or null if there is none. The client's own `get` leaves a consumer on the server's disk at every
+ * read, which slows each later start, and it never returns if the object goes meanwhile.
+ */
+export async function readObject(connection: NatsConnection, bucket: ObjectStore, name: string) {
+  for (let tried: string | undefined; ; ) {
+    const info = await persist(connection, () => bucket.info(name));
+    if (!info || info.deleted || info.nuid === tried) return null;
+    const chunks = await chunksOf(connection, info);
+    if (chunks) return Buffer.concat(chunks);
+    tried = info.nuid;
+  }
+}
+
+export const writeObject = (connection: NatsConnection, bucket: ObjectStore, name: string, content: Buffer) =>
+  persist(connection, () => bucket.putBlob({ name, options: { max_chunk_size: limits.objectChunkBytes } }, content));
