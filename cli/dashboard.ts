@@ -10,6 +10,7 @@ import { digest } from '../events/digest.ts';
 import { limits } from '../events/limits.ts';
 import type { Access } from '../web/dashboard/access.ts';
 import type { Equipment } from './kit.ts';
+import { callRoll } from './roll-call.ts';
 
 type Parts = Omit<Equipment, 'intake'>;
 
@@ -26,6 +27,7 @@ async function loadPages({ store, config, runtime }: Parts, artifacts: ArtifactS
     runtime,
     artifacts,
     board: store.board,
+    liveWorkers: async () => (await callRoll(store)).map(({ worker }) => worker),
     repository: store.root,
     caps: config.caps,
     shadow: config.shadow,

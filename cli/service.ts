@@ -20,7 +20,7 @@ import { shared } from '../machines/machines.ts';
 import { isModelPhase } from '../machines/phases.ts';
 import { workerNameIn, workerNamePath } from './backup/layout.ts';
 import { type Equipment, type OpenKit, openKit } from './kit.ts';
-import { answerCheckout, requireSameCheckout } from './same-checkout.ts';
+import { answerRollCall, requireSameCheckout } from './roll-call.ts';
 import { startUnderstudy } from './understudy.ts';
 
 export interface Role {
@@ -60,8 +60,8 @@ export class Service {
     const { store, config } = equipment;
     if (config.tracker.kind === 'folder') await requireSameCheckout(store, 'ticket files');
     else if (config.forge.kind === 'git') await requireSameCheckout(store, 'local branches');
-    answerCheckout(store);
-    const name = workerName(equipment.store.home);
+    const name = workerName(store.home);
+    answerRollCall(store, name);
     const kit = await openKit(equipment, name);
     // A start may follow a change of configuration. If it has not helped, these are found again at no ticket's cost.
     const { holds } = (await equipment.runtime.load('breaker', shared)).context;

@@ -4,7 +4,7 @@ import { requireFitServer } from '../adapters/nats-server/fitness.ts';
 import { openLog } from '../events/jetstream-log.ts';
 import type { EventLog } from '../events/log.ts';
 import type { Board } from '../projections/board.ts';
-import { currentBoard } from '../projections/saved-board.ts';
+import { currentBoard, readSavedBoard } from '../projections/saved-board.ts';
 import { type GlobalOptions, openProject, type Project } from './project.ts';
 
 /** A project with its log open. */
@@ -14,13 +14,15 @@ export interface Store extends Project {
   board(): Promise<Board>;
 }
 
+const boardPathOf = ({ home }: Project) => join(home, 'board.jsonl');
+
 export async function withStore<Result>(project: Project, use: (store: Store) => Promise<Result>): Promise<Result> {
   const { NATS_URL } = process.env;
   const nats = await (NATS_URL ? connectRemote(NATS_URL, process.env) : connectLocal(join(project.home, 'nats')));
   try {
     if (NATS_URL) await requireFitServer(nats.connection);
     const log = await openLog(nats.connection);
-    return await use({ ...project, nats, log, board: () => currentBoard(log, join(project.home, 'board.jsonl')) });
+    return await use({ ...project, nats, log, board: () => currentBoard(log, boardPathOf(project)) });
   } finally {
     await nats.close();
   }
@@ -28,3 +30,13 @@ export async function withStore<Result>(project: Project, use: (store: Store) =>
 
 export const inProject = async <Result>(options: GlobalOptions, use: (store: Store) => Promise<Result>) =>
   withStore(await openProject(options), use);
+
+/** For a command that starts from the board. */
+export async function withBoard<Result>(options: GlobalOptions, use: (store: Store, board: Board) => Promise<Result>) {
+  const project = await openProject(options);
+  const [result] = await Promise.all([
+    withStore(project, async (store) => use(store, await store.board())),
+    readSavedBoard(boardPathOf(project)),
+  ]);
+  return result;
+}

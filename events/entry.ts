@@ -1,6 +1,7 @@
 export const formatVersion = 1;
 
-export type ActorKind = 'issue' | 'ledger' | 'budget' | 'breaker' | 'slots' | 'outcome' | 'auditor';
+/** `stray` is no actor: it marks a message that something else has published on our subjects. */
+export type ActorKind = 'stray' | 'issue' | 'ledger' | 'budget' | 'breaker' | 'slots' | 'outcome' | 'auditor';
 
 /** One event in the log, with the state that it led to. */
 export interface Entry<Context = unknown> {

@@ -1,6 +1,13 @@
-import { JetStreamApiCodes, jetstream, jetstreamManager, type MsgRequest } from '@nats-io/jetstream';
+import {
+  JetStreamApiCodes,
+  type JsMsg,
+  jetstream,
+  jetstreamManager,
+  type MsgRequest,
+  type StoredMsg,
+} from '@nats-io/jetstream';
 import { type NatsConnection, nanos, nuid } from '@nats-io/transport-node';
-import type { Draft, Entry } from './entry.ts';
+import { type Draft, type Entry, formatVersion } from './entry.ts';
 import { limits } from './limits.ts';
 import type { EventLog, Reading } from './log.ts';
 import { persist } from './persist.ts';
@@ -9,7 +16,24 @@ import { subjects } from './subjects.ts';
 
 const stream = 'ISSUE_FIXER_EVENTS';
 
-const entryOf = (seq: number, draft: Draft): Entry => ({ seq, ...draft });
+/** Someone else may publish on our subjects, and nothing can be deleted. That becomes an entry which no actor takes. */
+function entryOf(message: StoredMsg | JsMsg): Entry {
+  const { seq } = message;
+  try {
+    const entry = { seq, ...message.json<Draft>() };
+    if (entry.v && entry.actor && entry.id && entry.data && entry.context) return entry;
+  } catch {
+    // It is not even JSON.
+  }
+  const stray = {
+    v: formatVersion,
+    at: message.time.toISOString(),
+    actor: 'stray' as const,
+    id: message.subject,
+    type: 'published',
+  };
+  return { seq, ...stray, data: { text: message.string() }, state: 'stray', context: {} };
+}
 
 export async function openLog(connection: NatsConnection): Promise<EventLog> {
   const client = jetstream(connection, { timeout: limits.natsRequestMs });
@@ -26,7 +50,7 @@ export async function openLog(connection: NatsConnection): Promise<EventLog> {
 
   const find = async (query: MsgRequest) => {
     const message = await persist(connection, () => manager.streams.getMessage(stream, query));
-    return message && entryOf(message.seq, message.json());
+    return message && entryOf(message);
   };
   const lastOn = (subject: string) => find({ last_by_subj: subject });
   const end = async () => (await persist(connection, () => manager.streams.info(stream))).state.last_seq;
@@ -50,7 +74,7 @@ export async function openLog(connection: NatsConnection): Promise<EventLog> {
     signal?.addEventListener('abort', stop);
     if (signal?.aborted) stop();
     try {
-      for await (const message of messages) if (!(await onEntry(entryOf(message.seq, message.json())))) break;
+      for await (const message of messages) if (!(await onEntry(entryOf(message)))) break;
     } finally {
       signal?.removeEventListener('abort', stop);
       statuses.stop();

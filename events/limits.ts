@@ -154,6 +154,7 @@ export const limits = {
   updateProbationMs: 10 * minute, // A release that dies this soon after a switch gives way to the last one.
 
   dashboardPollMs: second, // An open page asks this often whether the log has moved. A hidden one never asks.
+  dashboardRollCallMs: 5 * second, // Which workers are alive is asked at most this often.
   dashboardIdleMs: minute, // After the last request, the board leaves memory.
   dashboardRequestMs: 30 * second, // To receive one request.
   dashboardFormBytesMax: 256 * 1024, // The longest answer, with every character percent-encoded.

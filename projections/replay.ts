@@ -39,7 +39,8 @@ export class Replay {
   readonly apply = (entry: Entry) => {
     try {
       this.board.apply(entry);
-      const difference = this.divergence ? null : (whyUnreadable(entry) ?? this.#decide(entry));
+      const difference =
+        this.divergence || entry.actor === 'stray' ? null : (whyUnreadable(entry) ?? this.#decide(entry));
       if (difference) this.divergence = { entry, difference };
     } catch (error) {
       this.divergence ??= { entry, difference: `this release fails on it (${error})` };

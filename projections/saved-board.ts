@@ -39,12 +39,17 @@ async function parse(path: string) {
 // A start asks for the board several times over.
 const parsed = new LRUCache<string, ReturnType<typeof parse>>({ max: 1, ttl: limits.boardKeptMs, ttlAutopurge: true });
 
-async function restore(path: string, log: EventLog) {
+/** Needs no log, so a command can call it ahead, while nats-server starts. */
+export async function readSavedBoard(path: string) {
   const file = await stat(path).catch(() => null);
   if (!file) return null;
   const version = `${path} ${file.ino} ${file.mtimeMs}`;
   if (!parsed.has(version)) parsed.set(version, parse(path));
-  const saved = await parsed.get(version);
+  return parsed.get(version);
+}
+
+async function restore(path: string, log: EventLog) {
+  const saved = await readSavedBoard(path);
   if (!saved || saved.origin !== (await originOf(log, saved.overview))) return null;
   return new Board(structuredClone(saved.overview), saved.rows, saved.phases);
 }

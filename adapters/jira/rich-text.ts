@@ -19,8 +19,6 @@ export interface Findings {
 
 const nodesIn = (list: unknown): AdfNode[] => (Array.isArray(list) ? list.filter((node) => node?.type) : []);
 const words = (value: unknown) => (typeof value === 'string' || typeof value === 'number' ? String(value) : '');
-const hang = (prefix: string, text: string) => prefix + text.replaceAll('\n', `\n${' '.repeat(prefix.length)}`);
-const quote = (text: string) => text.replace(/^/gm, '> ');
 
 // Struck-out text changes the meaning, where colour and underlining do not.
 const wrappers = new Map(Object.entries({ strong: '**', em: '*', strike: '~~' }));
@@ -42,39 +40,52 @@ function link(label: string, url: string, findings: Findings) {
   return label && label !== url ? `[${label}](${url})` : `<${url}>`;
 }
 
-function readContent(node: AdfNode, parts: string[], findings: Findings): string {
-  const attribute = (name: string) => words(node.attrs?.[name]);
-  const line = parts.join('');
-  const blocks = parts.filter(Boolean).join('\n\n');
+/** What comes before an item of a list, or before each line of a quotation. */
+function leadOf({ type, attrs }: AdfNode, index: number) {
+  if (type === 'orderedList') return `${(Number(attrs?.order) || 1) + index}. `;
+  if (type === 'bulletList' || type === 'taskList' || type === 'decisionList') return '- ';
+  return type === 'blockquote' || type === 'panel' ? '> ' : '';
+}
+
+/** Each line gets its whole margin at once. Indenting level by level would cost length times depth. */
+function newlineWithin(node: AdfNode, index: number, newline: string) {
+  return node.type === 'tableRow' ? '\n' : newline + leadOf(node, index).replace(/[^>]/g, ' ');
+}
+
+function readContent(node: AdfNode, parts: string[], newline: string, findings: Findings): string {
+  const attribute = (name: string) => words(node.attrs?.[name]).replaceAll('\n', newline);
+  const line = () => parts.join('');
+  const blocks = () => parts.filter(Boolean).join(newlineWithin(node, 0, newline).repeat(2));
   switch (node.type) {
     case 'text':
-      return readText(node, findings);
+      return readText(node, findings).replaceAll('\n', newline);
     case 'hardBreak':
-      return '\n';
+      return newline;
     case 'rule':
       return '---';
     case 'paragraph':
     case 'caption':
     case 'decisionItem':
-      return line;
+      return line();
     case 'heading':
-      return `${'#'.repeat(Number(/^[1-6]$/.exec(attribute('level')) ?? 1))} ${line}`;
-    case 'codeBlock':
-      return `${fenceFor(line, 3)}${attribute('language')}\n${line}\n${fenceFor(line, 3)}`;
+      return `${'#'.repeat(Number(/^[1-6]$/.exec(attribute('level')) ?? 1))} ${line()}`;
+    case 'codeBlock': {
+      const fence = fenceFor(line(), 3);
+      return [fence + attribute('language'), line(), fence].join(newline);
+    }
     case 'blockquote':
-      return quote(blocks);
+      return `> ${blocks()}`;
     case 'panel':
-      return quote(`(${attribute('panelType')}) ${blocks}`);
+      return `> (${attribute('panelType')}) ${blocks()}`;
     case 'bulletList':
     case 'taskList':
     case 'decisionList':
-      return parts.map((part) => hang('- ', part)).join('\n');
     case 'orderedList':
-      return parts.map((part, index) => hang(`${(Number(attribute('order')) || 1) + index}. `, part)).join('\n');
+      return parts.map((part, index) => leadOf(node, index) + part).join(newline);
     case 'taskItem':
-      return `[${attribute('state') === 'DONE' ? 'x' : ' '}] ${line}`;
+      return `[${attribute('state') === 'DONE' ? 'x' : ' '}] ${line()}`;
     case 'table':
-      return parts.join('\n');
+      return parts.join(newline);
     case 'tableRow':
       return `| ${parts.map((cell) => cell.replaceAll('|', '\\|').replace(/\n+/g, '<br>')).join(' | ')} |`;
     case 'mention':
@@ -92,25 +103,27 @@ function readContent(node: AdfNode, parts: string[], findings: Findings): string
       const url = attribute('url') || words(Object(node.attrs?.data).url);
       const own = url ? link(label, url, findings) : label;
       if (!own && !node.content) findings.skipped.push(`a "${words(node.type)}" element: it holds no text`);
-      return [own, blocks].filter(Boolean).join('\n\n');
+      return [own, blocks()].filter(Boolean).join(newline.repeat(2));
     }
   }
 }
 
-function readNode(node: AdfNode, depth: number, findings: Findings): string {
+function readNode(node: AdfNode, depth: number, newline: string, findings: Findings): string {
   if (depth > limits.jiraNestingMax) {
     findings.skipped.push(`part of the text: it is nested more than ${limits.jiraNestingMax} deep`);
     return '…';
   }
-  const parts = nodesIn(node.content).map((child) => readNode(child, depth + 1, findings));
-  const text = readContent(node, parts, findings);
+  const parts = nodesIn(node.content).map((child, index) =>
+    readNode(child, depth + 1, newlineWithin(node, index, newline), findings),
+  );
+  const text = readContent(node, parts, newline, findings);
   const href = words(nodesIn(node.marks).find(({ type }) => type === 'link')?.attrs?.href);
   return href ? link(text, href, findings) : text;
 }
 
 /** ADF becomes Markdown. Wiki markup stays as it is: converters corrupt its addresses and code. */
 export function readRichText(value: unknown, findings: Findings = { links: [], skipped: [] }) {
-  if (typeof value !== 'string') return value ? readNode(value as AdfNode, 0, findings) : '';
+  if (typeof value !== 'string') return value ? readNode(value as AdfNode, 0, '\n', findings) : '';
   findings.links.push(...linksIn(value));
   return value.replace(/\r\n?/g, '\n');
 }

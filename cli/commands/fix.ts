@@ -16,7 +16,7 @@ import { exit } from '../exit.ts';
 import { type Equipment, verify } from '../kit.ts';
 import { Progress } from '../progress.ts';
 import { type GlobalOptions, openProject } from '../project.ts';
-import { requireSameCheckout } from '../same-checkout.ts';
+import { requireSameCheckout } from '../roll-call.ts';
 import { Service, takeWorkerLock } from '../service.ts';
 import { Shutdown } from '../shutdown.ts';
 import { print, printable } from '../terminal.ts';

@@ -6,7 +6,7 @@ import { type Moment, timelineOf } from '../../projections/timeline.ts';
 import { accountOf, describeAccount } from '../account.ts';
 import { exit } from '../exit.ts';
 import type { GlobalOptions } from '../project.ts';
-import { inProject } from '../store.ts';
+import { withBoard } from '../store.ts';
 import { duration, fitted, painter, print } from '../terminal.ts';
 
 function describeTimeline(moments: Moment[]) {
@@ -21,8 +21,8 @@ function describeTimeline(moments: Moment[]) {
 }
 
 export const show = (key: string, options: GlobalOptions) =>
-  inProject(options, async (store) => {
-    const [board, artifacts] = await Promise.all([store.board(), openArtifacts(store.nats.connection)]);
+  withBoard(options, async (store, board) => {
+    const artifacts = await openArtifacts(store.nats.connection);
     const row = findTicket(board, key);
     const entries: Entry[] = [];
     await store.log.read({ of: { actor: 'issue', id: row.id } }, (entry) => entries.push(entry));

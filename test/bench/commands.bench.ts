@@ -5,9 +5,9 @@ import { packagePath } from '../../adapters/package.ts';
 import { realBug } from '../support/bugs.ts';
 import { makeProject } from '../support/project.ts';
 import { usualResults } from '../support/scripted-agent.ts';
-import { plainSeconds, timed } from './plain.ts';
+import { plainSeconds } from './plain.ts';
+import { median, timed } from './timing.ts';
 
-const median = (values: number[]) => values.toSorted((a, b) => a - b)[values.length >> 1];
 const inFolder = (folder: string, files: object) =>
   Object.entries(files).map(([name, content]) => [`${folder}/${name}`, content]);
 

@@ -10,13 +10,13 @@ import { expect, onTestFinished, test } from 'vitest';
 import { writeFiles } from '../support/git.ts';
 import { startStandIns } from '../support/stand-ins.ts';
 import { rateOf, twentyTwoSteps } from './steps.ts';
+import { median } from './timing.ts';
 
 // A folder in which `npm install bullmq ioredis @temporalio/client @temporalio/worker @temporalio/workflow` has run.
 // `redis-server` and `temporal` must be on the PATH. None of them is a dependency of ours.
 const folder = process.env.BENCH_ENGINES;
 const [inFlight, rounds] = [50, 3];
 const here = (name: string) => fileURLToPath(new URL(name, import.meta.url));
-const median = (values: number[]) => values.toSorted((a, b) => a - b)[values.length >> 1];
 
 async function startServer(command: (port: number, data: string) => string[], ready: RegExp) {
   const finder = createServer().listen(0, '127.0.0.1');

@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
 import { studio } from '../adapters/ffmpeg/recordings.ts';
+import { median, secondsOf } from './timing.ts';
 
 const seconds = Number(process.env.KEYFRAMES_SECONDS ?? 300);
 const { ffmpeg, record, framesOf } = await studio();
@@ -10,14 +11,6 @@ const sources = {
   'constant motion': `testsrc2=1920x1080:r=30:d=${seconds}`,
 };
 
-async function timeOf(work: () => unknown) {
-  const start = performance.now();
-  await work();
-  return (performance.now() - start) / 1000;
-}
-
-const median = (times: number[]) => times.toSorted((a, b) => a - b)[1];
-
 test.each(Object.entries(sources))('keyframes of %s, beside a bare decode', async (title, source) => {
   const recording = record(
     'bench.mp4',
@@ -27,8 +20,8 @@ test.each(Object.entries(sources))('keyframes of %s, beside a bare decode', asyn
   const bare: number[] = [];
   const ours: number[] = [];
   for (let round = 0; round < 3; round++) {
-    bare.push(await timeOf(() => ffmpeg('-i bench.mp4 -f null -')));
-    ours.push(await timeOf(async () => expect((await framesOf(recording)).frames.length).toBeGreaterThan(1)));
+    bare.push(await secondsOf(() => ffmpeg('-i bench.mp4 -f null -')));
+    ours.push(await secondsOf(async () => expect((await framesOf(recording)).frames.length).toBeGreaterThan(1)));
   }
   console.log(
     `${seconds} s of 1080p at 30 frames a second, ${title}: keyframes ${median(ours).toFixed(1)} s, ` +

@@ -6,6 +6,7 @@ import { withTables } from '../../projections/kpi/tables.ts';
 import { inStore } from '../support/auditing.ts';
 import { day, many, seed } from '../support/history.ts';
 import { makeProject } from '../support/project.ts';
+import { median, secondsOf } from './timing.ts';
 
 const wanted = Number(process.env.KPI_BENCH_EVENTS ?? 1_000_000);
 const ways = [
@@ -15,13 +16,6 @@ const ways = [
   { end: 'declined' },
   { end: 'unfixed' },
 ];
-
-async function timed(work: () => Promise<unknown>) {
-  const start = performance.now();
-  await work();
-  return (performance.now() - start) / 1000;
-}
-const middle = (values: number[]) => values.toSorted((one, other) => one - other)[1];
 
 test('rebuilding the tables against only reading the log, and kpi once they are caught up', {
   timeout: 3_600_000,
@@ -40,17 +34,17 @@ test('rebuilding the tables against only reading the log, and kpi once they are 
 
     const seconds = { read: [], rebuild: [], query: [], command: [], grown: [] };
     for (let round = 0; round < 3; round++) {
-      seconds.read.push(await timed(() => log.read({}, () => {})));
+      seconds.read.push(await secondsOf(() => log.read({}, () => {})));
       rmSync(path, { force: true });
-      seconds.rebuild.push(await timed(() => withTables(log, path, async () => {})));
-      seconds.query.push(await timed(() => withTables(log, path, (query) => measureKpis(query, {}))));
+      seconds.rebuild.push(await secondsOf(() => withTables(log, path, async () => {})));
+      seconds.query.push(await secondsOf(() => withTables(log, path, (query) => measureKpis(query, {}))));
       seconds.command.push(
-        await timed(async () => expect((await project.json('kpi')).figures.intake.value).toBe(tickets)),
+        await secondsOf(async () => expect((await project.json('kpi')).figures.intake.value).toBe(tickets)),
       );
       await add(1);
-      seconds.grown.push(await timed(() => project.json('kpi')));
+      seconds.grown.push(await secondsOf(() => project.json('kpi')));
     }
-    const [read, rebuild, query, command, grown] = Object.values(seconds).map(middle);
+    const [read, rebuild, query, command, grown] = Object.values(seconds).map(median);
     console.log(
       [
         `${events} events, ${tickets} tickets, medians of 3`,

@@ -13,12 +13,12 @@ import { subjects } from '../../events/subjects.ts';
 import { ticketNamed } from '../machines/answers.ts';
 import { makeRepository } from '../support/git.ts';
 import { startStandIns } from '../support/stand-ins.ts';
+import { median } from './timing.ts';
 
 const loggedTickets = Number(process.env.BENCH_LOGGED_TICKETS ?? 10_000);
 const workedTickets = Number(process.env.BENCH_WORKED_TICKETS ?? 1000);
 const rounds = Number(process.env.BENCH_ROUNDS ?? 5);
 
-const median = (values: number[]) => values.toSorted((a, b) => a - b)[values.length >> 1] as number;
 const mebibytes = (bytes: number) => `${(bytes / 2 ** 20).toFixed(1)} MiB`;
 
 function temporaryHome() {

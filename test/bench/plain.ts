@@ -9,11 +9,7 @@ import { findBrowser } from '../../adapters/browser/browser.ts';
 import { packagePath } from '../../adapters/package.ts';
 import type { realBug } from '../support/bugs.ts';
 import { writeFiles } from '../support/git.ts';
-
-export async function timed<T>(work: () => Promise<T>) {
-  const start = performance.now();
-  return { value: await work(), seconds: (performance.now() - start) / 1000 };
-}
+import { timed } from './timing.ts';
 
 /** Seven plain starts with the same browser. They get a running server for free, and make no picture or video. */
 export async function plainSeconds(folder: string, bug: ReturnType<typeof realBug>) {

@@ -1,7 +1,8 @@
 import { expect, test } from 'vitest';
 import { makeStage } from '../actors/proof/stage.ts';
 import { realBug } from '../support/bugs.ts';
-import { plainSeconds, timed } from './plain.ts';
+import { plainSeconds } from './plain.ts';
+import { timed } from './timing.ts';
 
 test.each([
   ['fails at once', 'label-overflow'],

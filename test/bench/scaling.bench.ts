@@ -1,4 +1,4 @@
-import { createHmac } from 'node:crypto';
+import { createHmac, randomBytes } from 'node:crypto';
 import { createServer } from 'node:http';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
@@ -35,8 +35,13 @@ function richText(levels: number, paragraphs: number) {
 /** Each makes an input of `times` the size in its title, and gives the work to time. */
 const inputs: Record<string, (times: number) => (() => unknown) | Promise<() => unknown>> = {
   'ticket text, 25 kB': (times) => ticketWith({ 'bug.md': `# Bug\n\n${proseOf(times * 25_000)}` }),
-  'an attachment, 10 MB': (times) =>
-    ticketWith({ 'bug.md': '# Bug\n\n[log](a.log)', 'a.log': Buffer.alloc(times * 1e7) }),
+  'an attachment, read, stored and fetched, 10 MB': async (times) => {
+    const nats = await connectLocal(temporaryFolder());
+    onTestFinished(() => nats.close());
+    const artifacts = await openArtifacts(nats.connection);
+    const read = ticketWith({ 'bug.md': '# Bug\n\n[video](a.mp4)', 'a.mp4': randomBytes(times * 1e7) });
+    return async () => artifacts.get('bench', await artifacts.put('bench', (await read()).attachments['a.mp4'], true));
+  },
   'video, 6 s': (times) => {
     const recording = record(`${times}.mp4`, `testsrc2=640x360:r=30:d=${6 * times}`, '-preset ultrafast');
     return () => framesOf(recording);
@@ -68,13 +73,6 @@ const inputs: Record<string, (times: number) => (() => unknown) | Promise<() => 
       const [changes, patch] = [await repository.changes(base, tree), await repository.diff(base, tree)];
       expect(objectionTo(changes, patch, { rules: { protected: [], allowed: [] }, secrets: {} })).toBeNull();
     };
-  },
-  'an artifact, 10 MB': async (times) => {
-    const nats = await connectLocal(temporaryFolder());
-    onTestFinished(() => nats.close());
-    const artifacts = await openArtifacts(nats.connection);
-    const content = Buffer.alloc(times * 1e7);
-    return async () => artifacts.get('bench', await artifacts.put('bench', content, true));
   },
 };
 

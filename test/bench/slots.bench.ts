@@ -2,6 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { readdirSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { makeWorkshop } from '../support/workshop.ts';
+import { median, secondsOf } from './timing.ts';
 
 const sources = Object.fromEntries(
   Array.from({ length: 20_000 }, (_, index) => [`src/${index % 200}/${index}.js`, `export default ${index};\n`]),
@@ -17,14 +18,6 @@ const install = `const fs = require('fs');
 
 const job = `for n in $(seq 0 19); do echo edit >>src/$n/$n.js; done; rm src/20/20.js
   for n in $(seq 220); do echo new >src/0/new-$n.js; done; echo edit >node_modules/0/0`;
-
-async function secondsOf(work: () => unknown) {
-  const start = performance.now();
-  await work();
-  return (performance.now() - start) / 1000;
-}
-
-const median = (times: number[]) => times.toSorted((a, b) => a - b)[Math.floor(times.length / 2)];
 
 test('a further slot and a reset, with 20,000 files and 1 GB of dependencies', async () => {
   const files = { ...sources, 'install.js': install, 'package-lock.json': '{}' };

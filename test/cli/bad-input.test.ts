@@ -1,6 +1,7 @@
 import { mkdirSync, readdirSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { connectLocal } from '../../adapters/nats-server/connect.ts';
 import { eventually, makeProject } from '../support/project.ts';
 import { notABug } from '../support/scripted-agent.ts';
 
@@ -98,6 +99,22 @@ test('a missing program, or a folder that is no repository, is named with its re
   expectRefusal(await without('bwrap'), /bubblewrap.*install/is);
   expectRefusal(await without('chrom'), /Chromium.*Install/);
   expectRefusal(await project.start(['status'], { cwd: project.beside('no-git') }).done, /git repository/);
+});
+
+test('what something else publishes on our subjects harms no ticket, and is kept', async () => {
+  const project = await makeProject({ script: notABug });
+  await project.run('pause');
+  const nats = await connectLocal(join(project.home, 'nats'));
+  for (const text of ['hello', '{"actor":"issue"}', 'null', ''])
+    await nats.connection.request('issue-fixer.event.test.1', text);
+  await nats.close();
+  await project.run('resume');
+
+  expect((await project.fix()).ticket.outcome).toBe('declined');
+  expect((await project.events())[1]).toMatchObject({ actor: 'stray', data: { text: 'hello' } });
+  project.write({ 'log.jsonl': (await project.run('events')).stdout });
+  for (const command of [['replay', 'log.jsonl'], ['kpi'], ['backup', 'backup.tgz']])
+    expect(await project.run(...command)).toMatchObject({ code: 0 });
 });
 
 test("a state folder is never shared with another repository's tickets", async () => {

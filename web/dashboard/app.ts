@@ -29,11 +29,12 @@ export function dashboardListener(access: Access, sources: Sources) {
     })
     .use(requireToken(access))
     .get('/', (context) => context.redirect(access.scope))
-    .get('/metrics', async (context) =>
-      context.text(metricsOf(await lookout.board(), caps, runtime.clock.now()), 200, {
+    .get('/metrics', async (context) => {
+      const board = await lookout.board();
+      return context.text(metricsOf(board, await lookout.workers(board), caps, runtime.clock.now()), 200, {
         'content-type': 'text/plain; version=0.0.4; charset=utf-8',
-      }),
-    )
+      });
+    })
     .route(access.scope.slice(0, -1), views(access.scope, sources, lookout))
     .route(access.scope.slice(0, -1), commands(runtime, lookout))
     .all('*', () => Promise.reject(notFound('There is no such page.')))

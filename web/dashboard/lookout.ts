@@ -1,19 +1,25 @@
+import { LRUCache } from 'lru-cache';
 import pLimit from 'p-limit';
 import type { ActorKind, Entry } from '../../events/entry.ts';
 import { limits } from '../../events/limits.ts';
-import type { Board, Row } from '../../projections/board.ts';
+import type { Board, Overview, Row } from '../../projections/board.ts';
 import type { Sources } from './sources.ts';
 
 /** Reads the log for the pages. What it has read stays in memory only while requests keep coming. */
 export class Lookout {
-  readonly #sources: Pick<Sources, 'runtime' | 'board'>;
+  readonly #sources: Pick<Sources, 'runtime' | 'board' | 'liveWorkers'>;
   readonly #inTurn = pLimit(1);
+  readonly #alive = new LRUCache<'names', string[]>({
+    max: 1,
+    ttl: limits.dashboardRollCallMs,
+    fetchMethod: () => this.#sources.liveWorkers(),
+  });
   #next: Promise<Board> | null = null;
   #board: Board | null = null;
   #history: { of: string; entries: Entry[] } | null = null;
   #idle: NodeJS.Timeout | undefined;
 
-  constructor(sources: Pick<Sources, 'runtime' | 'board'>) {
+  constructor(sources: Pick<Sources, 'runtime' | 'board' | 'liveWorkers'>) {
     this.#sources = sources;
   }
 
@@ -24,6 +30,12 @@ export class Lookout {
       return this.#catchUp();
     });
     return this.#next;
+  }
+
+  /** The slots of each worker, but for those that were killed or are cut off. */
+  async workers({ overview }: Board): Promise<Overview['workers']> {
+    const alive = await this.#alive.forceFetch('names');
+    return Object.fromEntries(Object.entries(overview.workers).filter(([name]) => alive.includes(name)));
   }
 
   async entriesOf(actor: ActorKind, id: string) {

@@ -1,7 +1,7 @@
 import type { Caps } from '../../events/limits.ts';
 import { budgetAt } from '../../machines/budget.ts';
 import { phaseNames } from '../../machines/phases.ts';
-import type { Board, Row } from '../../projections/board.ts';
+import type { Board, Overview, Row } from '../../projections/board.ts';
 import { grouped } from './groups.ts';
 
 const escaped = (value: string) => value.replace(/["\\]/g, '\\$&').replaceAll('\n', '\\n');
@@ -18,8 +18,8 @@ function metric(name: string, help: string, value: number | [label: string, valu
 
 const own: typeof metric = (name, ...rest) => metric(`issue_fixer_${name}`, ...rest);
 
-export function metricsOf({ rows, overview }: Board, caps: Caps, now: number) {
-  const { breaker, workers, reviews, seq } = overview;
+export function metricsOf({ rows, overview }: Board, workers: Overview['workers'], caps: Caps, now: number) {
+  const { breaker, reviews, seq } = overview;
   const tickets = grouped(rows.values());
   const { dayUsd, monthUsd } = budgetAt(overview.budget, now);
   const slots = Object.values(workers).flat();
@@ -44,7 +44,7 @@ export function metricsOf({ rows, overview }: Board, caps: Caps, now: number) {
     own('breaker_open', '1 while the breaker is open.', Number(breaker.reason !== null)),
     own('paused', '1 while an operator has paused the work.', Number(breaker.paused)),
     own('hold', '1 while work waits for this.', ['key', Object.fromEntries(holds)]),
-    own('workers', 'Workers that have started and not stopped.', Object.keys(workers).length),
+    own('workers', 'Workers that are running.', Object.keys(workers).length),
     own('slots', 'Slots of those workers.', ['state', { busy, free: slots.length - busy }]),
     own('spend_usd', 'Model spend in this UTC day and month.', ['period', { day: dayUsd, month: monthUsd }]),
     own('spend_cap_usd', 'The caps on that spend.', ['period', { day: caps.dayUsd, month: caps.monthUsd }]),

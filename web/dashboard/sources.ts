@@ -10,6 +10,8 @@ export interface Sources {
   runtime: Runtime;
   artifacts: ArtifactStore;
   board(): Promise<Board>;
+  /** The names of those that answer now. */
+  liveWorkers(): Promise<string[]>;
   withFigures<Result>(use: (query: Query, settings: KpiSettings) => Promise<Result>): Promise<Result>;
   /** The checkout's path. */
   repository: string;

@@ -29,7 +29,7 @@ export function views(scope: string, sources: Sources, lookout: Lookout) {
     async (context: Context) => {
       const board = await lookout.board();
       const { breaker } = board.overview;
-      const version = `"${hashOf(JSON.stringify([performance.timeOrigin, breaker, basis(board, context)]))}"`;
+      const version = `"${hashOf(JSON.stringify([performance.timeOrigin, breaker, await basis(board, context)]))}"`;
       context.header('etag', version);
       if (context.req.header('if-none-match') === version) return context.body(null, 304);
       return context.html(layout(await draw(board, context), { scope, repository, shadow, breaker, version }));
@@ -51,7 +51,10 @@ export function views(scope: string, sources: Sources, lookout: Lookout) {
   return new Hono()
     .get(
       '/',
-      view(everything, async (board) => boardPage(board, caps, runtime.clock.now())),
+      view(
+        async (board) => [everything(board), await lookout.workers(board)],
+        async (board) => boardPage(board, await lookout.workers(board), caps, runtime.clock.now()),
+      ),
     )
     .get(
       '/tickets',

@@ -53,6 +53,13 @@ test('a document keeps its structure, addresses and pictures', () => {
   });
 });
 
+test('every line within quotations and lists has its margin', () => {
+  const list = node('bulletList', node('listItem', line('b\nc'), node('blockquote', line('d'), line('e'))));
+  expect(read(node('doc', node('blockquote', line('a'), list), line('f'))).text.split('\n')).toEqual([
+    ...['> a', '> ', '> - b', '>   c', '>   ', '>   > d', '>   > ', '>   > e', '', 'f'],
+  ]);
+});
+
 test('wiki markup stays as it is', () => {
   const wiki = '[cart|https://a.test/a_b_c] {code}x*y*z{code}';
   expect(read(wiki)).toEqual({ text: wiki, links: ['https://a.test/a_b_c'], skipped: [] });

@@ -2,6 +2,7 @@ import { spawnSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { expect, test, vi } from 'vitest';
 import { packagePath } from '../../../adapters/package.ts';
+import { answerRollCall } from '../../../cli/roll-call.ts';
 import { defaultCaps, limits } from '../../../events/limits.ts';
 import { phaseNames } from '../../../machines/phases.ts';
 import { Lookout } from '../../../web/dashboard/lookout.ts';
@@ -134,7 +135,9 @@ test('the metrics count what the log holds, and the health check fails only with
   const { store, runtime, text, ask, addTicket } = await openDashboard(drafts, { caps: { dayUsd: 40 } });
   const run = { ticket: 'file:A-1', step: 1, usd: 1.5 };
   await addTicket({ key: 'A-1' }, {});
+  answerRollCall({ ...store, root: store.home }, 'worker');
   await runtime.send('slots', 'worker', { type: 'opened', size: 3 });
+  await runtime.send('slots', 'killed', { type: 'opened', size: 5 });
   await runtime.send('slots', 'worker', { type: 'leased', ticket: run.ticket });
   await runtime.send('budget', 'shared', { type: 'reserved', ...run, until: Date.now() + 1e6, caps: defaultCaps });
   await runtime.send('budget', 'shared', { type: 'settled', ...run });

@@ -1,7 +1,7 @@
 import { type Caps, limits } from '../../../events/limits.ts';
 import { dollars } from '../../../machines/ledger.ts';
 import type { PhaseName } from '../../../machines/phases.ts';
-import type { Board, Row } from '../../../projections/board.ts';
+import type { Board, Overview, Row } from '../../../projections/board.ts';
 import { html } from '../../report/markup.ts';
 import { type Group, grouped, newestFirst } from '../groups.ts';
 import { links } from '../links.ts';
@@ -29,7 +29,7 @@ ${rows.length === 0 && html`<p class="note">${phases.join(', ')}</p>`}</div>`;
   return html`<div class="lanes">${columns}</div>`;
 }
 
-export function boardPage(board: Board, caps: Caps, now: number): Page {
+export function boardPage(board: Board, workers: Overview['workers'], caps: Caps, now: number): Page {
   const { running, queued, waiting, ...ended } = grouped(board.rows.values());
   const tally = (group: Group, rows: Row[]) =>
     rows.length > 0 && html`<a href="${links.list({ state: group })}">${number(rows.length)} ${group}</a>`;
@@ -43,7 +43,7 @@ export function boardPage(board: Board, caps: Caps, now: number): Page {
   return {
     title: waiting.length > 0 ? `Board (${number(waiting.length)} waiting)` : 'Board',
     place: 'Board',
-    content: html`<h1 class="unseen">Board</h1>${systemPanel(board, caps, now)}
+    content: html`<h1 class="unseen">Board</h1>${systemPanel(board, workers, caps, now)}
 ${section('running', 'In progress', lanes(running))}
 <div class="halves"><div>
 ${section('waiting', 'Waiting for a person', some(waiting.sort(newestFirst), 'Nothing needs you.'), tally('waiting', waiting))}

@@ -2,7 +2,7 @@ import { count } from '../../../adapters/text.ts';
 import type { Caps } from '../../../events/limits.ts';
 import { budgetAt } from '../../../machines/budget.ts';
 import { dollars } from '../../../machines/ledger.ts';
-import type { Board } from '../../../projections/board.ts';
+import type { Board, Overview } from '../../../projections/board.ts';
 import { html, type Markup } from '../../report/markup.ts';
 import { links } from '../links.ts';
 import { banner } from './layout.ts';
@@ -19,7 +19,7 @@ const spend = (id: string, label: string, usd: number, cap: number) =>
     html`<progress class="${usd >= cap && 'bad'}" max="${cap}" value="${usd}" aria-label="${label}"></progress>`,
   );
 
-function slotsTile({ overview: { workers }, rows }: Board) {
+function slotsTile({ rows }: Board, workers: Overview['workers']) {
   const slots = Object.entries(workers).flatMap(([worker, own]) => own.map((id) => ({ worker, id })));
   const marks = slots.map(({ worker, id }) =>
     id
@@ -35,7 +35,7 @@ function slotsTile({ overview: { workers }, rows }: Board) {
 }
 
 /** What work is waiting for, and the breaker, the slots and the money. */
-export function systemPanel(board: Board, caps: Caps, now: number) {
+export function systemPanel(board: Board, workers: Overview['workers'], caps: Caps, now: number) {
   const { breaker, budget } = board.overview;
   const { dayUsd, monthUsd } = budgetAt(budget, now);
   const holds = Object.entries(breaker.holds).map(
@@ -54,7 +54,7 @@ export function systemPanel(board: Board, caps: Caps, now: number) {
       html`<i class="dot ${isOpen ? 'bad' : 'good'}"></i>${isOpen ? 'Open' : 'Closed'}`,
       html`<p class="note">${streak > 0 ? `${count(streak, 'ticket')} failed in a row.` : outlook}</p>`,
     ),
-    slotsTile(board),
+    slotsTile(board, workers),
     spend('day', 'Spent today (UTC)', dayUsd, caps.dayUsd),
     spend('month', 'Spent this month', monthUsd, caps.monthUsd),
   ]}</div>`;

@@ -11,19 +11,20 @@ const checkoutOf = ({ root }: Store) => ({
   inode: String(statSync(root, { bigint: true }).ino),
   host: hostname(),
 });
-type Checkout = ReturnType<typeof checkoutOf>;
+type Answer = ReturnType<typeof checkoutOf> & { worker: string };
 
-/** Tells processes that start later where this one works. */
-export function answerCheckout(store: Store) {
-  const ours = JSON.stringify(checkoutOf(store));
-  store.nats.connection.subscribe(subjects.checkout, { callback: (_, message) => void message.respond(ours) });
+/** Tells whoever asks that this worker is alive, and where it works. */
+export function answerRollCall(store: Store, worker: string) {
+  const ours = JSON.stringify({ ...checkoutOf(store), worker });
+  store.nats.connection.subscribe(subjects.rollCall, { callback: (_, message) => void message.respond(ours) });
 }
 
-async function othersOn({ nats }: Store) {
-  const others: Checkout[] = [];
+/** The workers that are running now. The log cannot say, since one that is killed records nothing. */
+export async function callRoll({ nats }: Store) {
+  const others: Answer[] = [];
   const patience = { strategy: 'stall', maxWait: limits.natsRequestMs, stall: limits.rollCallMs } as const;
   try {
-    for await (const reply of await nats.connection.requestMany(subjects.checkout, '', patience))
+    for await (const reply of await nats.connection.requestMany(subjects.rollCall, '', patience))
       others.push(reply.json());
   } catch {
     // Nobody else is running.
@@ -34,7 +35,7 @@ async function othersOn({ nats }: Store) {
 /** Ticket files and local branches are in one checkout. A process in another would take them for deleted. */
 export async function requireSameCheckout(store: Store, what: string) {
   const ours = checkoutOf(store);
-  const other = (await othersOn(store)).find(({ root, inode }) => root !== ours.root || inode !== ours.inode);
+  const other = (await callRoll(store)).find(({ root, inode }) => root !== ours.root || inode !== ours.inode);
   if (!other) return;
   throw new UsageError(
     `Another issue-fixer on this NATS server works in ${other.root} on ${other.host}, which is not this checkout, and ` +
