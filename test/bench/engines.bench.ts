@@ -6,11 +6,15 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { execa } from 'execa';
+import pLimit from 'p-limit';
 import { expect, onTestFinished, test } from 'vitest';
+import { connectLocal } from '../../adapters/nats-server/connect.ts';
+import { openLog } from '../../events/jetstream-log.ts';
+import { temporaryFolder } from '../adapters/sandbox/support.ts';
 import { writeFiles } from '../support/git.ts';
 import { startStandIns } from '../support/stand-ins.ts';
-import { rateOf, twentyTwoSteps } from './steps.ts';
-import { median } from './timing.ts';
+import { newTickets, rateOf, twentyTwoSteps } from './steps.ts';
+import { median, secondsOf } from './timing.ts';
 
 // A folder in which `npm install bullmq ioredis @temporalio/client @temporalio/worker @temporalio/workflow` has run.
 // `redis-server` and `temporal` must be on the PATH. None of them is a dependency of ours.
@@ -39,6 +43,21 @@ async function ourRate(tickets: number) {
   const standIns = await startStandIns({ slots: inFlight, performers: twentyTwoSteps() });
   await rateOf(standIns, tickets / 10);
   return rateOf(standIns, tickets).finally(standIns.close);
+}
+
+/** The ceiling: as many appends as a ticket makes, of its average size, with no machine, queue or reader. */
+async function bareRate(tickets: number) {
+  const folder = temporaryFolder();
+  const nats = await connectLocal(folder);
+  const log = await openLog(nats.connection);
+  const draft = { actor: 'issue', context: 'x'.repeat(1500) };
+  const inTurn = pLimit(inFlight);
+  const ticket = async (id: string) => {
+    for (let [count, seq] = [0, 0]; count < 98; count++) seq = await log.append({ ...draft, id }, seq);
+  };
+  const seconds = await secondsOf(() => Promise.all(newTickets(tickets).map(({ id }) => inTurn(ticket, id))));
+  await nats.close();
+  return tickets / seconds;
 }
 
 test.skipIf(!folder)('tickets of 22 instant steps a second, against BullMQ and Temporal', async () => {
@@ -85,17 +104,18 @@ exports.ticket = async () => { for (let index = 0; index < 22; index++) await st
   });
 
   const rate = async (...args: unknown[]) => Number((await execa('node', args.map(String))).stdout.split('\n').at(-1));
-  const rates = { ours: [], bullmq: [], temporal: [] };
+  const rates = { ours: [], bullmq: [], temporal: [], bare: [] };
   for (let round = 0; round < rounds; round++) {
     rates.ours.push(await ourRate(300));
+    rates.bare.push(await bareRate(500));
     rates.bullmq.push(await rate(join(folder, 'others.mjs'), 'bullmq', redis, 1000, inFlight));
     rates.temporal.push(await rate(join(folder, 'others.mjs'), 'temporal', temporal, 50, inFlight));
   }
 
-  const [ours, bullmq, slow] = Object.values(rates).map(median);
+  const [ours, bullmq, slow, bare] = Object.values(rates).map(median);
   expect(Math.min(ours, bullmq, slow)).toBeGreaterThan(0);
   console.log(
-    `Tickets a second, ${inFlight} in flight: ours ${ours.toFixed(1)}, BullMQ ${bullmq.toFixed(1)}, Temporal ${slow.toFixed(1)}.`,
+    `Tickets a second, ${inFlight} in flight: ours ${ours.toFixed(1)}, BullMQ ${bullmq.toFixed(1)}, Temporal ${slow.toFixed(1)}, our appends alone ${bare.toFixed(1)}.`,
   );
   console.log(
     `Ours is ${(ours / slow).toFixed(1)} times Temporal (target: 5 or more). BullMQ is ${(bullmq / ours).toFixed(1)} times ours (target: 6 or less).`,

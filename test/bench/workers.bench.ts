@@ -32,7 +32,9 @@ test(`a soak of ${soakTickets} tickets, with failing phases and a nats-server th
   setFlagsFromString('--expose-gc');
   const collectGarbage = runInNewContext('gc');
   let steps = 0;
-  const performers = twentyTwoSteps(async () => {
+  const performers = twentyTwoSteps(async ({ name, id, dossier }) => {
+    // So that the artifact cache, which has a fixed size, is full within the first tenth.
+    if (name === 'collect') await dossier.add(name, { 'ticket.md': Buffer.from(id) });
     if (++steps % 97 === 0) throw new Trouble({ kind: 'retryable' }, 'Injected.');
     if (steps % 1009 === 0) throw new Trouble({ kind: 'permanent' }, 'Injected.');
     if (steps % 25_013 === 0) process.kill(Number(readFileSync(join(standIns.home, 'nats', 'pid'), 'utf8')), 'SIGKILL');
