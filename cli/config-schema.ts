@@ -21,7 +21,7 @@ const backend = z
   .strictObject({
     hosts: texts.describe('Hosts that the app calls: name, *.name or name:port.'),
     writes: z.boolean().default(false).describe('Whether specs and the app may change data there.'),
-    reset: text.optional().describe('A shell command that restores its data before each proof.'),
+    reset: text.optional().describe('A shell command that restores its data whenever the app is served for specs.'),
     health: url.optional().describe('While this does not answer 2xx, the environment is parked.'),
   })
   .describe('The backend that the app talks to.');

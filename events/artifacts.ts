@@ -9,7 +9,7 @@ import { token } from './subjects.ts';
 
 export interface Artifact {
   hash: string;
-  /** Video, traces and transcripts are removed after `limits.bulkyArtifactTtlMs`. Nothing else ever is. */
+  /** Video and transcripts are removed after `limits.bulkyArtifactTtlMs`. Nothing else ever is. */
   expires?: true;
 }
 

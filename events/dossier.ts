@@ -1,9 +1,9 @@
 import type { Artifact, ArtifactStore } from './artifacts.ts';
-import type { Files } from './files.ts';
+import { type Files, isVideo } from './files.ts';
 
 type Listing = Record<string, Artifact>;
 
-const expiring = /(\.(webm|mp4|mov)|\/trace\.zip|\/transcript\.[a-z]+)$/i;
+const expires = (path: string) => isVideo(path) || path.endsWith('/transcript.jsonl');
 const within = (path: string, folder: string) => path.startsWith(`${folder}/`);
 
 /**
@@ -71,7 +71,7 @@ export class Dossier {
   async add(folder: string, files: Files) {
     const pairs = Object.entries(files).map(async ([name, content]) => {
       const path = `${folder}/${name}`;
-      return [path, await this.#store.put(this.#ticket, content, expiring.test(path))] as const;
+      return [path, await this.#store.put(this.#ticket, content, expires(path))] as const;
     });
     Object.assign(this.#listing, Object.fromEntries(await Promise.all(pairs)));
   }

@@ -1,39 +1,14 @@
-import {
-  JetStreamApiCodes,
-  type JsMsg,
-  jetstream,
-  jetstreamManager,
-  type MsgRequest,
-  type StoredMsg,
-} from '@nats-io/jetstream';
+import { JetStreamApiCodes, jetstream, jetstreamManager, type MsgRequest } from '@nats-io/jetstream';
 import { type NatsConnection, nanos, nuid } from '@nats-io/transport-node';
-import { type Draft, type Entry, formatVersion } from './entry.ts';
+import type { ActorKind, Entry } from './entry.ts';
 import { limits } from './limits.ts';
 import type { EventLog, Reading } from './log.ts';
 import { persist } from './persist.ts';
+import { entryOf } from './stored-entry.ts';
 import { ensureStream, hasCode } from './streams.ts';
 import { subjects } from './subjects.ts';
 
 const stream = 'ISSUE_FIXER_EVENTS';
-
-/** Someone else may publish on our subjects, and nothing can be deleted. That becomes an entry which no actor takes. */
-function entryOf(message: StoredMsg | JsMsg): Entry {
-  const { seq } = message;
-  try {
-    const entry = { seq, ...message.json<Draft>() };
-    if (entry.v && entry.actor && entry.id && entry.data && entry.context) return entry;
-  } catch {
-    // It is not even JSON.
-  }
-  const stray = {
-    v: formatVersion,
-    at: message.time.toISOString(),
-    actor: 'stray' as const,
-    id: message.subject,
-    type: 'published',
-  };
-  return { seq, ...stray, data: { text: message.string() }, state: 'stray', context: {} };
-}
 
 export async function openLog(connection: NatsConnection): Promise<EventLog> {
   const client = jetstream(connection, { timeout: limits.natsRequestMs });
@@ -90,27 +65,45 @@ export async function openLog(connection: NatsConnection): Promise<EventLog> {
     while (seen < last && !follow?.aborted) {
       await readOnce(filter, seen, follow, async (entry) => {
         seen = entry.seq;
-        await onEntry(entry);
+        if (!of || entry.actor !== 'stray') await onEntry(entry);
         return seen < last;
       });
     }
   }
 
+  /** By subject: a stray message that follows the actor's last entry, and so is what the server compares with. */
+  const strays = new Map<string, { follows: number; seq: number }>();
+
+  async function lastOf(actor: ActorKind, id: string) {
+    const subject = subjects.actor(actor, id);
+    const last = await lastOn(subject);
+    if (last?.actor !== 'stray' || actor === 'stray') return last;
+    let own = null as Entry | null;
+    await read({ of: { actor, id } }, (entry) => {
+      own = entry;
+    });
+    if ((own?.seq ?? 0) < last.seq) strays.set(subject, { follows: own?.seq ?? 0, seq: last.seq });
+    return own;
+  }
+
   return {
     identity: created,
     append(draft, expected) {
+      const subject = subjects.actor(draft.actor, draft.id);
+      const stray = strays.get(subject);
+      const lastSubjectSequence = stray?.follows === expected ? stray.seq : expected;
       // If the reply is lost, the id tells our own first try from someone else's.
-      const options = { msgID: nuid.next(), expect: { lastSubjectSequence: expected } };
+      const options = { msgID: nuid.next(), expect: { lastSubjectSequence } };
       return persist(connection, async () => {
         try {
-          return (await client.publish(subjects.actor(draft.actor, draft.id), JSON.stringify(draft), options)).seq;
+          return (await client.publish(subject, JSON.stringify(draft), options)).seq;
         } catch (error) {
           if (hasCode(error, JetStreamApiCodes.StreamWrongLastSequence)) return null;
           throw error;
         }
       });
     },
-    last: (actor, id) => lastOn(subjects.actor(actor, id)),
+    last: lastOf,
     entry: async (seq) => (seq > 0 ? find({ seq }) : null),
     end,
     read,

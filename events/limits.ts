@@ -208,7 +208,7 @@ export const limits = {
   diskFreeMinBytes: 1024 * mebibyte, // Room for the running tickets to finish and be recorded.
   diskProbeMs: 10 * second,
   diskHoldMs: 30 * minute, // Renewed while the disk stays full, and lifted as soon as it is not.
-  bulkyArtifactTtlMs: 30 * day, // Video, traces and transcripts.
+  bulkyArtifactTtlMs: 30 * day, // Video and transcripts.
 
   ticketFileBytesMax: 256 * 1024, // Every prompt carries the ticket. Longer logs belong in an attachment.
   ticketTitleCharsMax: 255, // Jira's own bound for a summary.

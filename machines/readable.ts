@@ -3,8 +3,6 @@ import { type Machines, machines } from './machines.ts';
 
 /** Why this release cannot go on from an entry, or null. The shapes of earlier formats would be upcast here. */
 export function whyUnreadable({ v, actor, state }: Draft) {
-  if (actor === 'stray')
-    return 'Its last event was published by another program. Stop that, then `backup` and `restore` to a new place.';
   const remedy = 'Upgrade issue-fixer to go on with it.';
   if (v > formatVersion)
     return `Its last event has format ${v}, and this release reads up to ${formatVersion}. ${remedy}`;

@@ -2,6 +2,7 @@ import type { z } from 'zod';
 import { Trouble } from '../../adapters/errors.ts';
 import { tailOf } from '../../adapters/sandbox/output.ts';
 import type { Checkout } from '../../adapters/workspace/slot.ts';
+import { isVideo } from '../../events/files.ts';
 import { type ModelPhaseName, type ModelResult, resultSchemas } from '../../events/results.ts';
 import { phaseNames, phases } from '../../machines/phases.ts';
 import { renderPrompt, type TicketValues } from '../agent/prompts.ts';
@@ -26,7 +27,7 @@ interface Options<Name extends ModelPhaseName> {
 }
 
 /** No model can watch video, and an earlier phase's conversation is not its business. */
-const isForModels = (path: string) => !/(\/(prompt\.md|transcript\.jsonl)|\.(webm|mp4|mov))$/i.test(path);
+const isForModels = (path: string) => !isVideo(path) && !/\/(prompt\.md|transcript\.jsonl)$/.test(path);
 
 /** What an agent leaves in its output folder must not pass for our own evidence. */
 const isKept = (name: string) => name === 'result.json' || name.endsWith('.spec.ts');

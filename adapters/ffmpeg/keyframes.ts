@@ -1,5 +1,6 @@
 import { lstat, readFile, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
+import { isVideo } from '../../events/files.ts';
 import { limits } from '../../events/limits.ts';
 import { removeTree } from '../sandbox/folders.ts';
 import type { Sandbox } from '../sandbox/sandbox.ts';
@@ -25,7 +26,7 @@ export interface Keyframes {
   skipped: string[];
 }
 
-export const isRecording = (name: string) => /\.(mov|mp4|m4v|webm|mkv|gif)$/i.test(name);
+export const isRecording = (name: string) => isVideo(name) || /\.gif$/i.test(name);
 
 /** The folder was writable for a program that read an untrusted file, so no link in it is followed. */
 async function readFrame(path: string) {

@@ -70,7 +70,7 @@ export async function readReport(jira: Jira, id: string, marks: Marks): Promise<
     sighting,
     text: attachments.explain(text),
     links: [...new Set(findings.links)],
-    attachments: attachments.files,
+    attachments: Object.fromEntries(Object.entries(attachments.files).reverse()),
     skipped: [...new Set(findings.skipped), ...attachments.skipped],
   };
 }

@@ -9,6 +9,7 @@ export interface Report {
   /** Everything that people wrote, comments included, as Markdown or as the tracker's own markup. */
   text: string;
   links: string[];
+  /** Oldest first. */
   attachments: Files;
   /** What could not be read, each with the reason. */
   skipped: string[];

@@ -106,15 +106,19 @@ test('what something else publishes on our subjects harms no ticket, and is kept
   await project.run('pause');
   const nats = await connectLocal(join(project.home, 'nats'));
   for (const text of ['hello', '{"actor":"issue"}', 'null', ''])
-    await nats.connection.request('issue-fixer.event.test.1', text);
+    for (const actor of ['breaker.shared', 'issue.file=3atwos', 'test.1'])
+      await nats.connection.request(`issue-fixer.event.${actor}`, text);
   await nats.close();
-  await project.run('resume');
+  expect((await project.run('resume')).code).toBe(0);
 
   expect((await project.fix()).ticket.outcome).toBe('declined');
   expect((await project.events())[1]).toMatchObject({ actor: 'stray', data: { text: 'hello' } });
+  expect((await project.run('show', 'twos')).stdout).not.toContain('hello');
   project.write({ 'log.jsonl': (await project.run('events')).stdout });
   for (const command of [['replay', 'log.jsonl'], ['kpi'], ['backup', 'backup.tgz']])
     expect(await project.run(...command)).toMatchObject({ code: 0 });
+  const elsewhere = { env: { ISSUE_FIXER_HOME: project.beside('restored') } };
+  expect((await project.start(['restore', 'backup.tgz'], elsewhere).done).code).toBe(0);
 });
 
 test("a state folder is never shared with another repository's tickets", async () => {

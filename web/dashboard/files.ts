@@ -5,17 +5,17 @@ import { limits } from '../../events/limits.ts';
 import { artifactPolicy } from './access.ts';
 
 export const isPicture = (path: string) => /\.(png|jpe?g|webp|gif)$/i.test(path);
-export const isVideo = (path: string) => /\.(webm|mp4)$/i.test(path);
+export const isPlayable = (path: string) => /\.(webm|mp4)$/i.test(path);
 export const isText = (path: string) => /\.(md|txt|log|jsonl?|patch|[jt]s|html?|svg|csv|har)$/i.test(path);
 
-export const expiredText = `That file is gone. Video, traces and transcripts are kept for ${limits.bulkyArtifactTtlMs / 86_400_000} days.`;
+export const expiredText = `That file is gone. Video and transcripts are kept for ${limits.bulkyArtifactTtlMs / 86_400_000} days.`;
 
 export const notFound = (message: string) => new HTTPException(404, { message });
 
 /** Only pictures and video are given their own type. A page or a script is shown as its source. */
 function typeOf(path: string) {
   if (isText(path)) return 'text/plain; charset=utf-8';
-  return ((isPicture(path) || isVideo(path)) && getMimeType(path.toLowerCase())) || 'application/octet-stream';
+  return ((isPicture(path) || isPlayable(path)) && getMimeType(path.toLowerCase())) || 'application/octet-stream';
 }
 
 export function sendArtifact(context: Context, path: string, content: Buffer, type = typeOf(path)) {
@@ -23,7 +23,7 @@ export function sendArtifact(context: Context, path: string, content: Buffer, ty
   const headers = {
     'content-type': type,
     // A video in a tab of its own could not play, since the policy lets it load nothing. Pages play it all the same.
-    'content-disposition': `${isVideo(path) ? 'attachment' : 'inline'}; filename*=UTF-8''${name}`,
+    'content-disposition': `${isPlayable(path) ? 'attachment' : 'inline'}; filename*=UTF-8''${name}`,
     'content-security-policy': artifactPolicy,
     'accept-ranges': 'bytes',
   };

@@ -29,7 +29,10 @@ describe.each(editions)('on %s', (edition) => {
       '- ../화면 1.png is attached as 화면-1.png\n- 화면 1.png is attached as 2-화면-1.png',
     ]);
     expect(report.links).toEqual(['https://shop.test/a_b_c?x=1#y', 'https://staging.test/', 'https://shop.test/cart']);
-    expect(report.attachments).toEqual({ '화면-1.png': Buffer.from('new'), '2-화면-1.png': Buffer.from('old') });
+    expect(Object.entries(report.attachments), 'oldest first').toEqual([
+      ['2-화면-1.png', Buffer.from('old')],
+      ['화면-1.png', Buffer.from('new')],
+    ]);
     expect(report.skipped).toEqual([]);
   });
 

@@ -1,5 +1,5 @@
 import { html } from '../../report/markup.ts';
-import { expiredText, isPicture, isText, isVideo } from '../files.ts';
+import { expiredText, isPicture, isPlayable, isText } from '../files.ts';
 import type { Scene } from '../scene.ts';
 import { diff } from './diff.ts';
 import { code, empty, excerpt } from './parts.ts';
@@ -25,7 +25,7 @@ export function media({ dossier, fileLink }: Scene, path: string, label = path) 
 
 /** A file in the way that suits it. */
 export async function preview(scene: Scene, path: string) {
-  if (isPicture(path) || isVideo(path)) return media(scene, path);
+  if (isPicture(path) || isPlayable(path)) return media(scene, path);
   if (!isText(path)) return empty('This kind of file can only be downloaded.');
   const content = await scene.dossier.read(path);
   return content ? textOf(path, content) : empty(expiredText);
