@@ -1,6 +1,7 @@
 import { count } from '../adapters/text.ts';
 import { budgetAt } from '../machines/budget.ts';
 import { dollars } from '../machines/ledger.ts';
+import { phaseNameWidth } from '../machines/phases.ts';
 import type { Board, Row } from '../projections/board.ts';
 import { reasonFor, type Urls } from '../projections/status.ts';
 import { fitted, indented, outcomeStyles, painter } from './terminal.ts';
@@ -11,7 +12,7 @@ const shownMax = 40;
 function table(rows: Row[], board: Board) {
   const keyWidth = Math.min(Math.max(...rows.map(({ key }) => key.length)), 30);
   return rows.map((row) => {
-    const stage = (row.outcome ?? (row.worker ? row.state : 'queued')).padEnd(11);
+    const stage = (row.outcome ?? (row.worker ? row.state : 'queued')).padEnd(phaseNameWidth);
     const columns = `${fitted(row.key, keyWidth).padEnd(keyWidth)}  ${paint(row.outcome ? outcomeStyles[row.outcome] : 'cyan', stage)}`;
     const detail = row.worker
       ? row.title

@@ -169,7 +169,7 @@ export const configSchema = z.strictObject({
   agent: agent.default({ kind: 'claude' }),
   tracker: tracker.default({ kind: 'folder', path: 'tickets' }),
   forge: forge.default({ kind: 'git' }),
-  shadow: z.boolean().default(false).describe('Do all the work, and write nothing to Jira, GitHub or Slack.'),
+  shadow: z.boolean().default(false).describe('Do all the work, and write nothing to the tracker, the forge or Slack.'),
   rules: rules.prefault({}),
   caps: caps.prefault({}),
   audit: audit.prefault({}),

@@ -51,16 +51,15 @@ const rangeRow = (range: Range) => [
 ];
 
 export function describeKpis({ selection, figures, grades, rejections, phases, ...worth }: Kpis) {
-  const rowsUnder = (heading: keyof typeof figureGroups) =>
-    Object.keys(figureGroups[heading]).map((name) => rowOf(figures[name as FigureName]));
   const { from, to, app } = selection;
   const bounds = [app && `for ${printable(app)}`, from && `from ${from}`, to && `before ${to}`].filter(Boolean);
   const groups: Group[] = [
-    ['Tickets', rowsUnder('Tickets')],
-    ['Pull requests', rowsUnder('Pull requests')],
+    ...Object.entries(figureGroups).map(
+      ([heading, group]): Group => [heading, Object.keys(group).map((name) => rowOf(figures[name as FigureName]))],
+    ),
+    ['Value', [rangeRow(worth.hoursSaved), rangeRow(worth.netValue)]],
     ['Root-cause grades', Object.values(grades).map(rowOf)],
     ['Rejections, model-labelled', Object.values(rejections.causes).map(rowOf)],
-    ['Cost and value', [...rowsUnder('Cost and value'), rangeRow(worth.hoursSaved), rangeRow(worth.netValue)]],
   ];
   const phaseRows = phases.map(({ phase, budgetMinutes, median, p90, timeouts }) => [
     ...[phase, valueText(median), valueText(p90), `${budgetMinutes} min`],

@@ -1,6 +1,6 @@
 import type { Entry } from '../events/entry.ts';
 import { dollars } from '../machines/ledger.ts';
-import { isPhase } from '../machines/phases.ts';
+import { isPhase, phaseNameWidth } from '../machines/phases.ts';
 import type { Board, Row } from '../projections/board.ts';
 import { reasonFor } from '../projections/status.ts';
 import { toneOf } from '../projections/tone.ts';
@@ -52,7 +52,7 @@ export class Progress {
 
   #columns(row: Row, name: string, ms: number) {
     const key = this.#ids.length > 1 ? `${fitted(row.key, 20).padEnd(20)} ` : '';
-    return `${key}${name.padEnd(11)} ${duration(ms).padStart(7)} ${dollars(row.costUsd).padStart(7)}`;
+    return `${key}${name.padEnd(phaseNameWidth)} ${duration(ms).padStart(7)} ${dollars(row.costUsd).padStart(7)}`;
   }
 
   #showEnded(row: Row, reason: string) {

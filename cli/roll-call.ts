@@ -39,6 +39,6 @@ export async function requireSameCheckout(store: Store, what: string) {
   if (!other) return;
   throw new UsageError(
     `Another issue-fixer on this NATS server works in ${other.root} on ${other.host}, which is not this checkout, and ` +
-      `${what} cannot be shared between clones. Run all of them in one checkout, or use Jira and GitHub.`,
+      `${what} cannot be shared between clones. Run all of them in one checkout, or use a tracker and a forge on a server, such as Jira and GitHub.`,
   );
 }

@@ -1,9 +1,9 @@
 import { initialContext } from './issue-context.ts';
 import type { Moment } from './issue-guards.ts';
 import * as is from './issue-guards.ts';
-import { doing, given, issueSetup, type Route, type Routes, state, when } from './issue-routes.ts';
 import * as update from './issue-updates.ts';
 import { type PhaseName, phases } from './phases.ts';
+import { doing, given, issueSetup, type Route, type Routes, state, when } from './route-builders.ts';
 
 export const outcomes = ['published', 'declined', 'unfixed', 'waiting', 'failed', 'cancelled'] as const;
 

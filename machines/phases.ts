@@ -9,12 +9,15 @@ export interface Phase {
   when: string;
   /** The folders of the ticket's dossier that it reads: earlier phases, `rounds` and `feedback`. */
   inputs: string[];
+  /** What it leaves in its own folder. Only the manual reads this. */
   artifacts: string[];
+  /** The usual one first. */
   verdicts: string[];
   minutes: number;
   tools: string[];
   runsSpecs: boolean;
   writesTree: boolean;
+  /** Whether it may need a person. Only the manual reads this: the routes decide. */
   mayAsk: boolean;
 }
 
@@ -23,3 +26,6 @@ export const phaseNames = Object.keys(table) as PhaseName[];
 
 export const isPhase = (name: string): name is PhaseName => name in table;
 export const isModelPhase = (name: string) => isPhase(name) && phases[name].by === 'model';
+
+/** For a column of them. */
+export const phaseNameWidth = Math.max(...phaseNames.map(({ length }) => length));

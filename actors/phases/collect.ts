@@ -6,6 +6,7 @@ import { ticketOf } from '../leader/bridge.ts';
 import type { Job } from '../worker/job.ts';
 import type { Kit } from './kit.ts';
 import { archiveRound } from './rounds.ts';
+import { scrubbed } from './scrub.ts';
 
 export const isPicture = (path: string) => /\.(png|jpe?g|webp)$/i.test(path);
 
@@ -19,7 +20,7 @@ export interface Collected {
 
 const lasting = ['answers', 'asked', 'demonstrate', 'questions', 'rounds'];
 
-export async function collect(kit: Pick<Kit, 'deskOf' | 'board'>, job: Job) {
+export async function collect(kit: Pick<Kit, 'deskOf' | 'board' | 'settings'>, job: Job) {
   const { context, dossier, signal } = job;
   const desk = kit.deskOf(context.ticket);
   const report = await desk.read(context.ticket.id, signal);
@@ -51,10 +52,14 @@ export async function collect(kit: Pick<Kit, 'deskOf' | 'board'>, job: Job) {
     attachments: Object.keys(attachments),
     skipped,
   };
-  await dossier.add('collect', {
-    'ticket.md': Buffer.from(`${sections.join('\n\n')}\n`),
-    'result.json': jsonFile(collected),
-  });
+  // People paste all sorts of things into tickets, and a model reads this.
+  await dossier.add(
+    'collect',
+    scrubbed(kit, {
+      'ticket.md': Buffer.from(`${sections.join('\n\n')}\n`),
+      'result.json': jsonFile(collected),
+    }),
+  );
   await dossier.add('collect/attachments', attachments);
 
   const media = [...collected.attachments, ...dossier.paths('demonstrate')];

@@ -22,7 +22,7 @@ interface Options<Name extends ModelPhaseName> {
   /** What its `run-spec` runs on, if not the base. */
   specsRunOn?: Pick<SpecCommandOptions, 'candidate' | 'commitFor' | 'otherApps'>;
   requiredFiles?(result: ModelResult<Name>): string[];
-  /** Called with the working copy after a complete run, before it is thrown away. */
+  /** For a phase that may write the tree: called with the working copy after a complete run, before it is thrown away. */
   harvest?(checkout: Checkout, stage: TicketStage): Promise<void>;
 }
 
@@ -130,7 +130,7 @@ export async function consult<Name extends ModelPhaseName>(
       const secret = file !== 'result.json' && secretIn(String(content), kit.settings.secrets);
       if (secret) throw new Trouble({ kind: 'retryable' }, `${file} contains ${secret}.`);
     }
-    await options.harvest?.(checkout, stage);
+    if (phases[name].writesTree) await options.harvest?.(checkout, stage);
     const files = scrubbed(kit, Object.fromEntries(kept));
     await job.dossier.replace(name, { ...files, ...record });
     return { result: outcome.result, files, stage };

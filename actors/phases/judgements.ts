@@ -11,9 +11,11 @@ import { otherAppsOf, requireHealthyBase, stageOf, unlessParked } from './stage.
 
 // The model phases that change nothing: each gives a judgement, or a file for code to judge.
 
-/** A model phase that has no function of its own gives its verdict and its reason, and that is all. */
+/** A model phase that has no function of its own looks at the code, with the fix once there is one, and gives its verdict. */
 export const plainJudgement: Phase = async (kit, job) => {
-  const { result } = await consult(kit, job, job.name as ModelPhaseName);
+  await stageOf(kit, job);
+  const commit = job.context.candidate ? await candidateOf(kit, job) : undefined;
+  const { result } = await consult(kit, job, job.name as ModelPhaseName, { commit });
   const { verdict, reason }: PhaseResult = 'reason' in result ? result : {};
   return { verdict, reason };
 };

@@ -2,6 +2,7 @@ import { findTicket } from '../../actors/operator.ts';
 import { openArtifacts } from '../../events/artifacts.ts';
 import type { Entry } from '../../events/entry.ts';
 import { dollars } from '../../machines/ledger.ts';
+import { phaseNameWidth } from '../../machines/phases.ts';
 import { type Moment, timelineOf } from '../../projections/timeline.ts';
 import { accountOf, describeAccount } from '../account.ts';
 import { exit } from '../exit.ts';
@@ -15,7 +16,7 @@ function describeTimeline(moments: Moment[]) {
     const time = new Date(at).toLocaleString('sv').slice(5);
     const figures = `${(durationMs === null ? '' : duration(durationMs)).padStart(7)} ${(costUsd === null ? '' : dollars(costUsd)).padStart(6)}`;
     const said = fitted([result, reason].filter(Boolean).join(' '), Math.max((process.stdout.columns || 200) - 49, 30));
-    return `  ${paint('dim', time)}  ${what.padEnd(12)} ${figures}  ${said}`.trimEnd();
+    return `  ${paint('dim', time)}  ${what.padEnd(phaseNameWidth + 1)} ${figures}  ${said}`.trimEnd();
   });
   return lines.join('\n');
 }

@@ -17,7 +17,7 @@ export function checkTracker({ project, config, exam }: Visit) {
     const tickets = count((await tracker.search()).length, 'ticket');
     return options.kind === 'folder'
       ? `${tickets} in the folder "${options.path}".`
-      : `The query finds ${tickets}, and the marks exist.`;
+      : `Its settings work, and it has ${tickets} for us.`;
   });
 }
 

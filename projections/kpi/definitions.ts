@@ -44,7 +44,7 @@ export const figureGroups = {
     rootCauseAccuracy: rate('Root-cause accuracy, where graded'),
     indeterminateShare: rate('Root cause indeterminate'),
   },
-  'Cost and value': {
+  Cost: {
     ticketCost: { title: 'Model cost of tickets', unit: 'usd', method: 'sum', source: 'costPerTicket' },
     auditCost: { title: 'Model cost of audits', unit: 'usd', method: 'sum' },
     costPerTicket: { title: 'Cost per ticket', unit: 'usd', method: 'ratio' },
@@ -52,11 +52,8 @@ export const figureGroups = {
   },
 } satisfies Record<string, Record<string, Definition>>;
 
-export const definitions = {
-  ...figureGroups.Tickets,
-  ...figureGroups['Pull requests'],
-  ...figureGroups['Cost and value'],
-};
+type NamesIn<Group> = Group extends unknown ? keyof Group : never;
+export type FigureName = NamesIn<(typeof figureGroups)[keyof typeof figureGroups]>;
 
-export type FigureName = keyof typeof definitions;
+export const definitions: Record<FigureName, Definition> = Object.assign({}, ...Object.values(figureGroups));
 export const figureNames = Object.keys(definitions) as FigureName[];

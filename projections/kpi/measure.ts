@@ -1,6 +1,6 @@
 import { limits } from '../../events/limits.ts';
 import { bootstrap, normalInterval, quantile, wilson } from '../stats/index.ts';
-import { type Definition, definitions, type FigureName } from './definitions.ts';
+import { definitions, type FigureName } from './definitions.ts';
 import type { Figure, Unit } from './figure.ts';
 import { formula, formulaHash } from './sql.ts';
 import type { Parameters, Query } from './tables.ts';
@@ -85,7 +85,7 @@ export function measuring(query: Query, { from = 0, to = Number.MAX_SAFE_INTEGER
     totals,
 
     async figure(name: FigureName) {
-      const { title, unit, method, source = name }: Definition = definitions[name];
+      const { title, unit, method, source = name } = definitions[name];
       return figureOf(title, unit, formulaHash(formula(source), method), await methods[method](source));
     },
 

@@ -133,11 +133,12 @@ test('a question is one comment and the reply resumes the ticket, even after it 
   expect(team.headlines()).toEqual(['WEB-1 is waiting for a person']);
 
   await team.qa.move(bug.key, 'APP-7');
-  await team.qa.reply('APP-7', 'The one called Add.');
+  await team.qa.reply('APP-7', `The one called Add. Try ${team.jira.env.JIRA_API_TOKEN}`);
   await team.run('serve', '--until-idle');
 
   expect((await team.json('status')).tickets).toMatchObject([{ key: 'APP-7', outcome: 'declined' }]);
-  expect(team.agent.runs[1].prompt).toContain('The one called Add.');
+  expect(team.agent.runs[1].prompt).toContain('The one called Add. Try [JIRA_API_TOKEN]');
+  expect(team.leaksIn()).toEqual([]);
   expect(bug.labels).toEqual(['ai-fix', 'issue-fixer-declined']);
 });
 

@@ -7,11 +7,13 @@ import { phaseNames, phases } from '../../machines/phases.ts';
 const code = (names: string[]) => names.map((name) => `\`${name}\``).join(', ');
 
 function table() {
-  const rows = Object.entries(phases).map(([name, { by, job, when, verdicts, minutes }], index) => {
+  const rows = Object.entries(phases).map(([name, { by, job, when, verdicts, minutes, artifacts, mayAsk }], index) => {
     const condition = when === 'always' ? '' : ` (only with ${when})`;
-    return `| ${index + 1} | \`${name}\` | ${by} | ${job}${condition} | ${code(verdicts)} | ${minutes} |`;
+    return `| ${index + 1} | \`${name}\` | ${by} | ${job}${condition}${mayAsk ? '. It may need a person' : ''} | ${code(verdicts)} | ${code(artifacts)} | ${minutes} |`;
   });
-  return ['| # | Phase | By | Job | Verdicts | Minutes |', '|---|---|---|---|---|---|', ...rows].join('\n');
+  return ['| # | Phase | By | Job | Verdicts | Leaves | Minutes |', '|---|---|---|---|---|---|---|', ...rows].join(
+    '\n',
+  );
 }
 
 /** Where each phase can lead when it completes. Ways to `announce` are left out, since nearly every phase has one. */
