@@ -22,7 +22,7 @@ function table(rows: Row[], board: Board) {
 }
 
 /** The board for a person: the system's state, then the tickets that matter most, at the bottom where the eye is. */
-export function describeBoard(board: Board, urls: Urls | null, now: number) {
+export function describeBoard(board: Board, urls: Urls | null, now: number, refused: string[] = []) {
   const { breaker, budget } = board.overview;
   const rows = [...board.rows.values()];
   const isFinished = ({ outcome }: Row) => outcome !== null && outcome !== 'waiting';
@@ -57,6 +57,7 @@ export function describeBoard(board: Board, urls: Urls | null, now: number) {
     ['Webhook', urls?.webhook],
     ['Spent', `${dollars(dayUsd)} today, ${dollars(monthUsd)} this month`],
     ['Tickets', [...tally].map(([name, number]) => `${number} ${name}`).join(', ') || 'none yet'],
+    ...refused.map((reason): [string, string] => ['Refused', indented(reason, 11)]),
   ];
   return [
     ...facts.flatMap(([name, value]) => (value ? [`${paint('dim', name.padEnd(11))}${value}`] : [])),

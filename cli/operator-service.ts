@@ -4,7 +4,7 @@ import type { Operator } from '../actors/operator.ts';
 import { messageOf, UsageError } from '../adapters/errors.ts';
 import { subjects } from '../events/subjects.ts';
 import manifest from '../package.json' with { type: 'json' };
-import type { Urls } from '../projections/status.ts';
+import type { About } from './ask-service.ts';
 import type { Store } from './store.ts';
 
 const name = 'issue-fixer';
@@ -29,7 +29,7 @@ function requestOf(payload: string, takesText = false): z.infer<typeof requestSc
   }
 }
 
-function commandsOf(operator: Operator, urls?: Urls): Record<string, Endpoint> {
+function commandsOf(operator: Operator, about?: () => About): Record<string, Endpoint> {
   return {
     async retry(payload) {
       const { key, failed } = requestOf(payload);
@@ -47,7 +47,7 @@ function commandsOf(operator: Operator, urls?: Urls): Record<string, Endpoint> {
       if (payload !== 'reset') throw new UsageError('The only breaker command is "reset".');
       return operator.resetBreaker();
     },
-    urls: async () => ({ urls }),
+    urls: async () => ({ ...about?.() }),
   };
 }
 
@@ -82,13 +82,13 @@ function endpointOf(command: string, handle: Endpoint) {
 /** Answers operator commands as plain NATS requests, and the discovery requests of `nats micro`. */
 export async function answerOperators(
   { nats: { connection } }: Store,
-  offer: { drain(): void; operator?: Operator; urls?: Urls },
+  offer: { drain(): void; operator?: Operator; about?(): About },
 ) {
   const drain = async () => {
     offer.drain();
     return 'Draining. Running phases will end, and then the service exits.';
   };
-  const commands = { ...(offer.operator && commandsOf(offer.operator, offer.urls)), drain };
+  const commands = { ...(offer.operator && commandsOf(offer.operator, offer.about)), drain };
   const endpoints = Object.entries(commands).map(([command, handle]) => endpointOf(command, handle));
   for (const { address, answer } of endpoints) {
     const queue = address.queue_group || undefined;

@@ -3,7 +3,7 @@ import { basename, dirname, resolve } from 'node:path';
 import type { Logger } from 'pino';
 import type { TicketDesk } from '../actors/phases/kit.ts';
 import { messageOf, Trouble } from '../adapters/errors.ts';
-import { readTicketFile, sightFile } from '../adapters/folder/ticket-file.ts';
+import { readTicketFile, sightFile, unreadableFile } from '../adapters/folder/ticket-file.ts';
 import { folderTracker, isTicketName } from '../adapters/folder/tracker.ts';
 import type { Forge } from '../adapters/forge/forge.ts';
 import { gitForge } from '../adapters/git/forge.ts';
@@ -20,7 +20,7 @@ const nothing = async () => {};
 /** The configured tracker, and the way to any one ticket, since `fix` takes files from anywhere. */
 export interface Intake {
   source: Ticket['source'];
-  tracker: Tracker & { watch?(onChange: (id: string) => void, signal: AbortSignal): void };
+  tracker: Tracker;
   covers(ticket: Pick<Ticket, 'source' | 'location'>): boolean;
   deskOf(ticket: Ticket): TicketDesk;
 }
@@ -28,7 +28,8 @@ export interface Intake {
 function fileDesk(path: string, root: string): TicketDesk {
   const retryable = (error: unknown) => Promise.reject(new Trouble({ kind: 'retryable' }, messageOf(error)));
   return {
-    look: async () => (existsSync(path) ? sightFile(path).catch(retryable) : null),
+    look: async () =>
+      existsSync(path) ? sightFile(path).catch((error) => unreadableFile(path, messageOf(error))) : null,
     read: () => readTicketFile(path, root).catch(retryable),
     mark: nothing,
     comment: nothing,

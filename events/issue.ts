@@ -15,8 +15,10 @@ export interface Ticket {
   /** 1 (highest) to 5. */
   priority: number;
   createdAt: number;
-  /** `taken`: assigned to someone other than us. `gone`: deleted, or no longer visible to us. */
+  /** `taken`: assigned to someone other than us. `gone`: deleted, or no longer readable by us. */
   standing: 'open' | 'closed' | 'taken' | 'gone';
+  /** Why a ticket that is still there cannot be read, and how to mend it. */
+  problem?: string;
   /** The tracker's stable id for whoever has the ticket, unless that is us or nobody. */
   assignee?: string;
   /** Changes when a person changes the title, the description or the attachments; never through our own writes. */

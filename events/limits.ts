@@ -188,6 +188,8 @@ export const limits = {
   agentPrintedBytesMax: 128 * mebibyte, // Each picture that a model reads is echoed, twice.
   agentPrintedLinesMax: 1_000_000, // A line costs time and memory however short it is. A long run prints 100,000.
   agentErrorCharsMax: 2000, // The end of what a failed agent printed, as quoted in its error.
+  agentPeekMs: second, // How often a running `command` agent's report of its cost is read.
+  agentPeekBytesMax: 4096,
   agentFilesMax: 100, // A phase writes a result and a few specs.
   agentFileBytesMax: 16 * mebibyte, // All of them together.
   promptValueCharsMax: 60_000, // About 15,000 tokens. A pasted log must leave the model room to work.

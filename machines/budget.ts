@@ -36,6 +36,8 @@ export function budgetAt(budget: BudgetContext, at: number): BudgetContext {
   return { day, dayUsd: 0, monthUsd: day.slice(0, 7) === budget.day.slice(0, 7) ? budget.monthUsd : 0, grants };
 }
 
+const remedy = 'To go on before it resets, raise it and restart.';
+
 /** The cap that is spent and when it resets, or null. */
 export function spentCap(budget: BudgetContext, caps: SharedCaps, at: number) {
   const { dayUsd, monthUsd } = budgetAt(budget, at);
@@ -43,13 +45,13 @@ export function spentCap(budget: BudgetContext, caps: SharedCaps, at: number) {
   const [year, month] = [today.getUTCFullYear(), today.getUTCMonth()];
   if (exactly(caps.monthUsd - monthUsd) <= 0) {
     return {
-      reason: `The monthly cap of ${dollars(caps.monthUsd)} (caps.monthUsd) is spent.`,
+      reason: `The monthly cap of ${dollars(caps.monthUsd)} (caps.monthUsd) is spent. ${remedy}`,
       until: Date.UTC(year, month + 1),
     };
   }
   if (exactly(caps.dayUsd - dayUsd) > 0) return null;
   const until = Date.UTC(year, month, today.getUTCDate() + 1);
-  return { reason: `The daily cap of ${dollars(caps.dayUsd)} (caps.dayUsd) is spent.`, until };
+  return { reason: `The daily cap of ${dollars(caps.dayUsd)} (caps.dayUsd) is spent. ${remedy}`, until };
 }
 
 /** A run gets all that it asks for, or the last of the money once no other run could still leave some over. */

@@ -59,9 +59,9 @@ export const mayFollowUp: Guard = ({ context, event }) =>
 export function withdrawalOf(moment: Moment) {
   // Once there is a pull request, its reviewers decide.
   if (isFollowUp(moment)) return null;
-  const { standing, assignee } = ticketOf(moment);
+  const { standing, assignee, problem } = ticketOf(moment);
   if (standing === 'closed') return 'The ticket was closed.';
-  if (standing === 'gone') return 'The ticket was deleted, or can no longer be read.';
+  if (standing === 'gone') return problem ?? 'The ticket was deleted, or can no longer be read.';
   return standing === 'taken' && assignee !== moment.context.ticket.assignee ? 'A person took the ticket.' : null;
 }
 
@@ -71,6 +71,9 @@ const differs =
     names.some((name) => ticketOf(moment)[name] !== moment.context.ticket[name]);
 
 export const isWithdrawn: Guard = (moment) => withdrawalOf(moment) !== null;
+export const isGone: Guard = (moment) => ticketOf(moment).standing === 'gone';
+/** Nobody decided against it: its file was stashed or mistyped, or we had lost the right to see it. */
+export const hasComeBack: Guard = (moment) => moment.context.ending?.cause === 'GONE' && !isWithdrawn(moment);
 export const isRenamed = differs('key', 'title', 'location', 'priority');
 export const hasNews = differs('revision', 'lastReply');
 export const mayRestart: Guard = (moment) =>

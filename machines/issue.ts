@@ -21,13 +21,14 @@ const rest = outcomes.flatMap((outcome) => when(is.endedAs(outcome), { to: outco
 const begin = when(is.isCurrent, ...when(is.isIdle, { updates: [update.start] }));
 const rename = when(is.isRenamed, { updates: [update.rename] });
 const restart = when(is.mayRestart, { to: 'collect', updates: [update.startOver, update.countRestart] });
-const withdraw = when(
-  is.isWithdrawn,
+const withdrawn = (cause: string) =>
   announce(
-    update.end('cancelled', (moment) => is.withdrawalOf(moment) ?? '', 'WITHDRAWN'),
+    update.end('cancelled', (moment) => is.withdrawalOf(moment) ?? '', cause),
     update.noteAssignee,
-  ),
-);
+  );
+const withdraw = when(is.isWithdrawn, ...when(is.isGone, withdrawn('GONE')), withdrawn('WITHDRAWN'));
+// It stays in its generation, so the ledger bounds how often this can happen.
+const comeBack = when(is.hasComeBack, { to: 'collect', updates: [update.startOver] });
 
 const ask = [
   ...when(is.mayAsk, announce(update.waitFor('answer'))),
@@ -178,7 +179,7 @@ export const issueMachine = issueSetup.createMachine({
       cancelled: when(is.endedAs('waiting'), cancel),
       retried: when(is.endedAs('cancelled'), retry),
       revived: revive,
-      sighted: rename,
+      sighted: [...comeBack, ...rename],
     }),
 
     // Not phases: the bookkeeping after a failed attempt, and before a follow-up round.
@@ -208,6 +209,6 @@ export const issueMachine = issueSetup.createMachine({
     declined: resting(),
     unfixed: resting(),
     failed: resting({ revived: revive }),
-    cancelled: resting(),
+    cancelled: resting({ sighted: [...comeBack, ...rename] }),
   },
 });

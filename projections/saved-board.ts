@@ -7,7 +7,7 @@ import type { EventLog } from '../events/log.ts';
 import { Board, type Overview, type Row } from './board.ts';
 
 // Raise it when the fold changes: the file is only a cache, and is then made again.
-const layout = 2;
+const layout = 3;
 const newline = Buffer.from('\n');
 
 interface Head {

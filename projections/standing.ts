@@ -15,6 +15,8 @@ export interface Standing
   outcome: Outcome | null;
   /** Why it has its outcome. */
   reason: string | null;
+  /** It was cancelled for being gone, and goes on if it comes back. */
+  gone: boolean;
   worker: string | null;
   running: boolean;
   /** When the running step must have ended. */
@@ -49,6 +51,7 @@ export function standingOf(entry: Entry): Standing {
     environment,
     outcome,
     reason: problem ?? (outcome && ending?.reason) ?? null,
+    gone: !problem && ending?.cause === 'GONE',
     worker: (!problem && owner?.worker) || null,
     running: !problem && deadline !== null,
     due: problem ? null : deadline,

@@ -18,7 +18,7 @@ export const clashOf = (known: Ticket, { location, revision }: Pick<Ticket, 'loc
     ? `The key "${known.key}" already belongs to ${known.location}. Rename ${location}.`
     : null;
 
-/** Starts a ticket that is new. A known one only hears how it stands: intake never restarts anything. */
+/** Starts a ticket that is new. A known one only hears how it stands. */
 export async function admit(runtime: Runtime, ticket: Ticket) {
   const id = ticketId(ticket);
   const issue = await runtime.send('issue', id, { type: 'admitted', ticket, bounds: ticketBounds });
@@ -29,9 +29,10 @@ export async function admit(runtime: Runtime, ticket: Ticket) {
 export async function report(runtime: Runtime, id: string, sighting: Sighting | null) {
   const { state, context } = await runtime.load('issue', id);
   if (state === 'new') return;
-  const ticket = sighting
-    ? ticketOf(context.ticket.source, sighting)
-    : { ...context.ticket, standing: 'gone' as const };
+  const isGone = !sighting || sighting.standing === 'gone';
+  const ticket = isGone
+    ? { ...context.ticket, standing: 'gone' as const, problem: sighting?.problem }
+    : ticketOf(context.ticket.source, sighting);
   await runtime.send('issue', id, { type: 'sighted', ticket });
 }
 

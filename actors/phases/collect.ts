@@ -2,7 +2,8 @@ import { isRecording } from '../../adapters/ffmpeg/keyframes.ts';
 import { linksIn } from '../../adapters/tracker/links.ts';
 import { hashOf } from '../../events/artifacts.ts';
 import { jsonFile } from '../../events/files.ts';
-import { ticketOf } from '../leader/bridge.ts';
+import { report, ticketOf } from '../leader/bridge.ts';
+import { systemTrouble } from '../runtime/trouble.ts';
 import type { Job } from '../worker/job.ts';
 import type { Kit } from './kit.ts';
 import { archiveRound } from './rounds.ts';
@@ -20,14 +21,18 @@ export interface Collected {
 
 const lasting = ['answers', 'asked', 'demonstrate', 'questions', 'rounds'];
 
-export async function collect(kit: Pick<Kit, 'deskOf' | 'board' | 'settings'>, job: Job) {
+export async function collect(kit: Pick<Kit, 'deskOf' | 'board' | 'settings' | 'runtime'>, job: Job) {
   const { context, dossier, signal } = job;
   const desk = kit.deskOf(context.ticket);
-  const report = await desk.read(context.ticket.id, signal);
+  const read = await desk.read(context.ticket.id, signal).catch(async (error) => {
+    // If it has gone since the last poll, that is no failure: the ticket moves on, and this error comes too late.
+    if (!systemTrouble(error)) await report(kit.runtime, job.id, await desk.look(context.ticket.id));
+    throw error;
+  });
   await job.write(() => desk.mark(context.ticket.id, 'working', signal));
 
   const seen = dossier.paths('collect/attachments').map((path) => dossier.hashOf(path));
-  const hasNewRecording = Object.entries(report.attachments).some(
+  const hasNewRecording = Object.entries(read.attachments).some(
     ([name, content]) => isRecording(name) && !seen.includes(hashOf(content)),
   );
   await archiveRound(job, 'The ticket started over.');
@@ -39,7 +44,7 @@ export async function collect(kit: Pick<Kit, 'deskOf' | 'board' | 'settings'>, j
   const texts = async (folder: string) => Object.values(await dossier.files(dossier.paths(folder))).map(String);
   const [questions, answers] = [await texts('questions'), await texts('answers')];
 
-  const { sighting, text, links, attachments, skipped } = report;
+  const { sighting, text, links, attachments, skipped } = read;
   const sections = [
     text.trimEnd(),
     ...questions.map((question) => `## A question that we have asked\n\n${question}`),

@@ -34,6 +34,7 @@ export function nextStepOf({ ticket, ending, publication }: IssueContext) {
         ? `Run ${command('retry')} to start over with fresh allowances, after raising the cap if the ticket needs more.`
         : `This is a failure of the fixer, not a finding about the bug. Once its cause is gone, run ${command('retry')}.`;
     default:
+      if (ending?.cause === 'GONE') return 'Work starts over by itself once the ticket can be read again.';
       return `Run ${command('retry')} to start it over.`;
   }
 }

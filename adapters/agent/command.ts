@@ -1,19 +1,26 @@
 import { existsSync } from 'node:fs';
 import { realpath } from 'node:fs/promises';
-import { isAbsolute } from 'node:path';
+import { isAbsolute, join } from 'node:path';
 import which from 'which';
 import { z } from 'zod';
 import type { Files } from '../../events/files.ts';
 import { UsageError } from '../errors.ts';
 import type { AgentConfig, Failure } from './agent.ts';
-import { marker, type Program, parsedOrNull, type Reader, retryable } from './program.ts';
+import { peekAt } from './folders.ts';
+import { failure, marker, type Program, parsedOrNull, type Reader, retryable } from './program.ts';
 
 const costReport = z.object({ usd: z.number().nonnegative() });
+const usdIn = (report: Buffer) => costReport.safeParse(parsedOrNull(new TextDecoder().decode(report))).data?.usd;
 
 class CommandReader implements Reader {
   complete = false;
   failure: Failure | null = null;
   costUsd = 0;
+  readonly #budgetUsd: number;
+
+  constructor(budgetUsd: number) {
+    this.#budgetUsd = budgetUsd;
+  }
 
   get finished() {
     return this.complete;
@@ -24,11 +31,21 @@ class CommandReader implements Reader {
     return true;
   }
 
+  /** A report that is half written is whole at the next look. */
+  peek(outputFolder: string) {
+    // By the last look's figure, so that a run which was about to end gets to.
+    if (this.costUsd > this.#budgetUsd && !this.complete) {
+      const reason = `The agent was stopped at $${this.costUsd}, past its budget of $${this.#budgetUsd}.`;
+      this.failure ??= failure({ kind: 'retryable' }, reason, true);
+    }
+    this.costUsd = Math.max(this.costUsd, usdIn(peekAt(join(outputFolder, 'cost.json'))) ?? 0);
+  }
+
   settle(files: Files) {
     if (!files['cost.json']) return;
-    const report = costReport.safeParse(parsedOrNull(new TextDecoder().decode(files['cost.json']))).data;
-    if (report) this.costUsd = report.usd;
-    else this.failure = retryable('cost.json must look like {"usd": 0.12}.');
+    const usd = usdIn(files['cost.json']);
+    if (usd === undefined) this.failure ??= retryable('cost.json must look like {"usd": 0.12}.');
+    this.costUsd = Math.max(this.costUsd, usd ?? 0);
     delete files['cost.json'];
   }
 }
@@ -65,5 +82,5 @@ export async function commandProgram(
       .map((hostPath) => ({ hostPath })),
     network: { hosts },
   };
-  return { model: null, secrets, prepare: async () => ({ launch, reader: new CommandReader() }) };
+  return { model: null, secrets, prepare: async ({ budgetUsd }) => ({ launch, reader: new CommandReader(budgetUsd) }) };
 }

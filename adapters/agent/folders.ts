@@ -1,3 +1,4 @@
+import { closeSync, constants, openSync, readSync } from 'node:fs';
 import { lstat, mkdir, opendir, readFile, writeFile } from 'node:fs/promises';
 import { dirname, join, sep } from 'node:path';
 import type { Files } from '../../events/files.ts';
@@ -29,4 +30,18 @@ export async function readOutputs(folder: string): Promise<Files> {
     files.push([name, await readFile(join(folder, name))]);
   }
   return Object.fromEntries(files.sort(([a], [b]) => (a < b ? -1 : 1)));
+}
+
+/** The start of a file whose writer is still running, and may put a link or a pipe in its place. Empty if there is none. */
+export function peekAt(path: string) {
+  const start = Buffer.alloc(limits.agentPeekBytesMax);
+  let fd: number | undefined;
+  try {
+    fd = openSync(path, constants.O_RDONLY | constants.O_NOFOLLOW | constants.O_NONBLOCK);
+    return start.subarray(0, readSync(fd, start));
+  } catch {
+    return Buffer.alloc(0);
+  } finally {
+    if (fd !== undefined) closeSync(fd);
+  }
 }

@@ -5,7 +5,7 @@ import type { Job } from './agent.ts';
 import type { Reader } from './program.ts';
 
 /** Reads a running agent until it and all that it started are gone, and ends them when their time has come. */
-export async function follow(agent: Confined, reader: Reader, { timeoutMs, onCost }: Job) {
+export async function follow(agent: Confined, reader: Reader, { timeoutMs, onCost }: Job, outputFolder: string) {
   const printed = { stdout: [] as string[], stderr: [] as string[] };
   let stoppedFor: 'time' | 'output' | 'grace' | 'failure' | undefined;
   let grace: NodeJS.Timeout | undefined;
@@ -16,9 +16,9 @@ export async function follow(agent: Confined, reader: Reader, { timeoutMs, onCos
     stoppedFor ??= reason;
   };
 
-  function onLine(line: string) {
+  function heed(news: () => void) {
     const costBefore = reader.costUsd;
-    if (reader.read(line)) printed.stdout.push(line);
+    news();
     if (reader.costUsd !== costBefore) onCost?.(reader.costUsd);
 
     if (reader.failure) stop('failure');
@@ -44,15 +44,17 @@ export async function follow(agent: Confined, reader: Reader, { timeoutMs, onCos
   }
 
   const deadline = setTimeout(stop, timeoutMs, 'time');
+  const peeking = setInterval(heed, limits.agentPeekMs, () => reader.peek?.(outputFolder));
   try {
     const [exitCode] = await Promise.all([
       agent.exited,
-      readLines(agent.stdout, onLine),
+      readLines(agent.stdout, (line) => heed(() => reader.read(line) && printed.stdout.push(line))),
       readLines(agent.stderr, (line) => printed.stderr.push(line)),
     ]);
     return { exitCode, stoppedFor, stdout: printed.stdout.join('\n'), stderr: printed.stderr.join('\n') };
   } finally {
     clearTimeout(deadline);
+    clearInterval(peeking);
     clearTimeout(grace);
   }
 }

@@ -16,7 +16,8 @@ export interface Reader {
   readonly costUsd: number;
   /** A better reason than the general one, for a run that ended with neither the marker nor a failure. */
   explain?(ending: { exitCode: number | null; timedOut: boolean; stderr: string }): Failure | null;
-  /** For a program that reports its cost among its files. */
+  /** For a program that reports its cost among its files: called every so often while it runs, and then with them all. */
+  peek?(outputFolder: string): void;
   settle?(files: Files): void;
 }
 

@@ -90,7 +90,7 @@ export async function runProgram(program: Program, sandbox: Sandbox, job: Job): 
     try {
       const { launch, prompt, outputFolder } = await stage(job, own, scratch, sandbox);
       spent.prompt = prompt;
-      const raw = await follow(await sandbox.start(launch), reader, job);
+      const raw = await follow(await sandbox.start(launch), reader, job, outputFolder);
       // Hidden before anything is cut short, since half a secret would no longer be found.
       const ending = { ...raw, stdout: hide(raw.stdout), stderr: hide(raw.stderr) };
       spent.transcript = [ending.stdout, ending.stderr].filter(Boolean).join('\n');

@@ -59,6 +59,12 @@ async function load(path: string) {
 /** Throws `UsageError` if the file is no ticket. */
 export const sightFile = async (path: string): Promise<Sighting> => (await load(path)).sighting;
 
+/** What a tracker says of a file that is no ticket. */
+export const unreadableFile = (path: string, problem: string): Sighting => ({
+  ...{ id: idOfFile(path), key: idOfFile(path), title: '', location: resolve(path), priority: 0, createdAt: 0 },
+  ...{ standing: 'gone', problem, revision: '', lastReply: null },
+});
+
 /** Linked files are read from within `root`, or from the ticket's own folder if it lies outside `root`. */
 export async function readTicketFile(path: string, root = dirname(path)): Promise<Report> {
   const { sighting, text, frontMatter, body } = await load(path);

@@ -6,7 +6,7 @@ import { limits } from '../../events/limits.ts';
 import { messageOf, Trouble, UsageError } from '../errors.ts';
 import type { Sighting, Tracker } from '../tracker/tracker.ts';
 import { reachOf, trespass } from './linked-files.ts';
-import { idOfFile, readTicketFile, sightFile } from './ticket-file.ts';
+import { idOfFile, readTicketFile, sightFile, unreadableFile } from './ticket-file.ts';
 import { watchFolder } from './watch.ts';
 
 export interface FolderOptions {
@@ -17,13 +17,10 @@ export interface FolderOptions {
   onInvalid?(message: string, path: string): void;
 }
 
-export interface FolderTracker extends Tracker {
-  /** Reports tickets that appear, change or go from now until `signal` aborts. */
-  watch(onChange: (id: string) => void, signal: AbortSignal): void;
-}
-
 /** Editors keep their locks and drafts in hidden files. */
 export const isTicketName = (name: string) => /^[^.].*\.md$/is.test(name);
+
+const isTicket = (sighting?: Sighting | null): sighting is Sighting => sighting?.standing === 'open';
 
 function versionOf(path: string) {
   try {
@@ -34,9 +31,9 @@ function versionOf(path: string) {
   }
 }
 
-export function folderTracker({ root, onInvalid, ...options }: FolderOptions): FolderTracker {
+export function folderTracker({ root, onInvalid, ...options }: FolderOptions): Required<Tracker> {
   const folder = resolve(options.folder);
-  const known = new Map<string, { stamp: string; sighting?: Sighting }>();
+  const known = new Map<string, { stamp: string; sighting: Sighting }>();
   const twins = new Set<string>();
 
   /** File names by ticket id. */
@@ -67,7 +64,7 @@ export function folderTracker({ root, onInvalid, ...options }: FolderOptions): F
     return path;
   }
 
-  /** Undefined while the file is being written, or is no ticket. */
+  /** Undefined while the file is being written. */
   async function sight(id: string, name: string) {
     const path = join(folder, name);
     const { stamp, ageMs } = versionOf(path);
@@ -76,7 +73,7 @@ export function folderTracker({ root, onInvalid, ...options }: FolderOptions): F
     const outcome = await pathWithinReach(name).then(sightFile).catch(messageOf);
     if (versionOf(path).stamp !== stamp) return undefined;
     if (typeof outcome === 'string' && known.get(id)?.stamp !== stamp) onInvalid?.(outcome, path);
-    const sighting = typeof outcome === 'string' ? undefined : outcome;
+    const sighting = typeof outcome === 'string' ? unreadableFile(path, outcome) : outcome;
     known.set(id, { stamp, sighting });
     return sighting;
   }
@@ -102,16 +99,17 @@ export function folderTracker({ root, onInvalid, ...options }: FolderOptions): F
     },
     async search() {
       const listed = await list();
-      return [...(await sightAll([...listed.keys()], listed)).values()].filter((sighting) => sighting !== null);
+      return [...(await sightAll([...listed.keys()], listed)).values()].filter(isTicket);
     },
     lookMany,
     async look(id) {
       const sighting = (await lookMany([id])).get(id);
       if (sighting !== undefined) return sighting;
       // Null would say that the ticket is gone, when someone may only be saving it.
-      throw new Trouble({ kind: 'retryable' }, `The file of ${id} in ${folder} is being written, or is no ticket.`);
+      throw new Trouble({ kind: 'retryable' }, `The file of ${id} in ${folder} is being written.`);
     },
-    wants: async (id) => Boolean((await lookMany([id])).get(id)),
+    wants: async (id) => isTicket((await lookMany([id])).get(id)),
+    refusals: () => [...known.values()].flatMap(({ sighting }) => sighting.problem ?? []),
     async read(id) {
       const name = (await list()).get(id.normalize('NFC'));
       if (!name) throw new Trouble({ kind: 'permanent' }, `The ticket ${id}.md is no longer in ${folder}.`);

@@ -44,4 +44,8 @@ export interface Tracker {
   /** Leaves the ticket with this mark and none of our others. Repeating it writes nothing. */
   mark(id: string, mark: Mark, signal: AbortSignal): Promise<void>;
   comment(id: string, notice: Notice, signal: AbortSignal): Promise<void>;
+  /** Reports tickets that appear, change or go from now until `signal` aborts. */
+  watch?(onChange: (id: string) => void, signal: AbortSignal): void;
+  /** Why each thing that was last found in the place of a ticket is none. */
+  refusals?(): string[];
 }

@@ -24,6 +24,7 @@ import { print, printable } from '../terminal.ts';
 async function ticketNamed({ intake: { tracker, source }, runtime }: Equipment, name: string): Promise<Ticket> {
   const looksLikePath = /[\\/]|\.(md|markdown|txt)$/i.test(name);
   const sighting = looksLikePath ? null : await tracker.look(name);
+  if (sighting?.problem) throw new UsageError(sighting.problem);
   if (!sighting && !looksLikePath && !existsSync(name)) {
     throw new UsageError(
       `There is no ticket "${name}" in the tracker, and no such file. Give a ticket's key or a Markdown file's path.`,

@@ -112,7 +112,8 @@ export async function serve(options: GlobalOptions & { untilIdle?: boolean }) {
       const webhook = await serveWebhook(equipment, bridge);
       using dashboard = await serveDashboard(equipment, service.kit.artifacts);
       const urls = { dashboard: dashboard.url, webhook: webhook?.url ?? null, nats: store.nats.url };
-      await answerOperators(store, { operator: operator(runtime, store.board), drain: shutdown.drain, urls });
+      const about = () => ({ urls, refused: intake.tracker.refusals?.().slice(0, limits.describedItemsMax) ?? [] });
+      await answerOperators(store, { operator: operator(runtime, store.board), drain: shutdown.drain, about });
       runtime.logger.info(
         `Serving ${store.root}${equipment.config.shadow ? ' in shadow mode' : ''}. \`issue-fixer status\` shows the tickets, and the dashboard's link.`,
       );

@@ -7,6 +7,7 @@ import { type Moment, timelineOf } from '../../projections/timeline.ts';
 import { accountOf, describeAccount } from '../account.ts';
 import { exit } from '../exit.ts';
 import type { GlobalOptions } from '../project.ts';
+import { callRoll } from '../roll-call.ts';
 import { withBoard } from '../store.ts';
 import { duration, fitted, painter, print } from '../terminal.ts';
 
@@ -28,6 +29,8 @@ export const show = (key: string, options: GlobalOptions) =>
     const entries: Entry[] = [];
     await store.log.read({ of: { actor: 'issue', id: row.id } }, (entry) => entries.push(entry));
     const [account, timeline] = [await accountOf(store, artifacts, board, row), timelineOf(entries)];
+    if (!row.outcome && (await callRoll(store)).length === 0)
+      account.next = 'Nothing is running here, so it stands still. Run `issue-fixer serve`, or `fix` again.';
     await print(
       options.json
         ? JSON.stringify({ ...account, timeline })

@@ -1,5 +1,5 @@
-import { noUrls, statusJson, type Urls } from '../../projections/status.ts';
-import { askService } from '../ask-service.ts';
+import { noUrls, statusJson } from '../../projections/status.ts';
+import { type About, askService } from '../ask-service.ts';
 import { describeBoard } from '../board-view.ts';
 import { exit } from '../exit.ts';
 import type { GlobalOptions } from '../project.ts';
@@ -9,9 +9,9 @@ import { print } from '../terminal.ts';
 export async function status(options: GlobalOptions) {
   const { board, service } = await withBoard(options, async (store, board) => ({
     board,
-    service: await askService<{ urls: Urls }>(store, 'urls'),
+    service: await askService<About>(store, 'urls'),
   }));
-  const urls = service?.urls ?? noUrls;
-  await print(options.json ? statusJson(board, urls) : describeBoard(board, urls, Date.now()));
+  const { urls, refused } = service ?? { urls: noUrls, refused: [] };
+  await print(options.json ? statusJson(board, urls, refused) : describeBoard(board, urls, Date.now(), refused));
   return exit.done;
 }

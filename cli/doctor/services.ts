@@ -1,3 +1,5 @@
+import { existsSync } from 'node:fs';
+import { resolve } from 'node:path';
 import pino from 'pino';
 import { UsageError } from '../../adapters/errors.ts';
 import type { Forge } from '../../adapters/forge/forge.ts';
@@ -7,9 +9,15 @@ import { limits } from '../../events/limits.ts';
 import { openForge, openIntake } from '../outside.ts';
 import type { Visit } from './examination.ts';
 
-export function checkTracker({ project, config, exam }: Visit) {
+export async function checkTracker({ project, config, exam }: Visit) {
   const options = config.tracker;
   const name = options.kind === 'folder' ? 'tickets' : options.kind;
+  if (options.kind === 'folder' && !existsSync(resolve(project.root, options.path)))
+    return exam.note(
+      name,
+      'warning',
+      `There is no folder "${options.path}", so \`serve\` finds no ticket. Make it, or correct tracker.path.`,
+    );
   const logger = pino({ level: 'warn' }, { write: (line) => exam.note(name, 'warning', JSON.parse(line).msg) });
   return exam.check(name, async () => {
     const { tracker } = await openIntake(project, config, logger);

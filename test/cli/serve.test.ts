@@ -59,6 +59,41 @@ test('tickets go by priority, then by age, and the log replays to what status sa
   });
 });
 
+test('a file that goes, or is mistyped, stops its ticket until it is back, and that is no failure', async () => {
+  const project = await makeProject({
+    files: { ...tickets('stashed', 'typo', 'unseen'), 'tickets/empty.md': '' },
+    script: { triage: never },
+    config: { slots: 3 },
+  });
+  const standings = async () =>
+    (await project.json('status')).tickets.map(({ outcome, reason }) => `${outcome}: ${reason}`);
+  const service = await project.serve();
+  await eventually(() => project.agent.runs.length === 3);
+
+  project.write({ 'tickets/stashed.md': null, 'tickets/typo.md': '---\npriority: urgent\n---\n# typo\n' });
+  await eventually(async () => (await standings()).filter((one) => one.startsWith('cancelled')).length === 2);
+  expect((await project.ticket('typo')).reason).toContain('has the priority "urgent". Use 1');
+  expect((await project.run('status')).stdout).toMatch(/Refused +The ticket .*empty\.md is empty/);
+
+  project.agent.script = notABug;
+  project.write({ 'tickets/stashed.md': '# stashed\n' });
+  await eventually(async () => (await project.ticket('stashed')).outcome === 'declined');
+
+  // The other two change while no service is there to see it.
+  service.child.kill('SIGKILL');
+  await service.done;
+  expect((await project.json('show', 'unseen')).next).toContain('Nothing is running');
+  project.write({ 'tickets/typo.md': '# typo\n', 'tickets/unseen.md': '' });
+  await project.run('serve', '--until-idle');
+
+  expect(await project.ticket('typo')).toMatchObject({ outcome: 'declined', attempts: 1 });
+  expect(await project.ticket('unseen')).toMatchObject({
+    outcome: 'cancelled',
+    reason: expect.stringContaining('is empty'),
+  });
+  expect((await project.events()).filter(({ type }) => type === 'phase.failed')).toEqual([]);
+});
+
 test('slots work in parallel, browser and all, and no more tickets run than there are slots', async () => {
   const both = gate();
   const project = await makeProject({

@@ -32,6 +32,12 @@ export async function cause(world: World, { kind, pick, ms }: Incident) {
     close: () => outside.change(key, { standing: 'closed' }),
     take: () => outside.change(key, { standing: 'taken', assignee: 'pat' }),
     delete: () => outside.change(key, null),
+    hide() {
+      const ticket = outside.tickets.get(key);
+      const { sighting } = ticket;
+      Object.assign(ticket, { sighting: null, wasHidden: true });
+      if (sighting) void time.pass(ms).then(() => Object.assign(ticket, { sighting }));
+    },
     file: () => outside.file(among(world.scenario.tickets, pick)),
     'request changes': () => runtime.send('issue', id, { type: 'changes.requested', request: fresh, dossier: '' }),
     drain: () => process?.worker.drain(),

@@ -31,7 +31,10 @@ export interface Run {
 
 /** The tracker, the forge and the other services: how they are, and all that was written to them. */
 export class Outside {
-  readonly tickets = new Map<string, { sighting: Sighting | null; plan: TicketPlan; mark?: string }>();
+  readonly tickets = new Map<
+    string,
+    { sighting: Sighting | null; plan: TicketPlan; mark?: string; wasHidden?: boolean }
+  >();
   readonly comments: Writing[] = [];
   readonly pushes: Writing[] = [];
   readonly troubles = new Map<string, { kind: 'outage' | 'limit' | 'fatal'; until: number }>();

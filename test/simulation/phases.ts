@@ -30,7 +30,14 @@ function kitOf(process: Process) {
     comment: () => reach(process, 'forge', 'remark', () => {}),
   };
   const board = async () => process.world.board;
-  return { runtime: process.runtime, deskOf: () => desk, forge, board, async showEvidence() {} } as unknown as Kit;
+  return {
+    runtime: process.runtime,
+    deskOf: () => desk,
+    settings: { secrets: {} },
+    forge,
+    board,
+    async showEvidence() {},
+  } as unknown as Kit;
 }
 
 /** An agent at work: it reports half of its cost early, and stops at its budget. */

@@ -62,6 +62,8 @@ const properties: Property[] = [
     if (board.overview.breaker.reason !== null) return;
     for (const [key, { sighting }] of outside.tickets) {
       if (sighting?.standing === 'open' && !board.rows.has(`jira:${key}`)) yield `${key} was never admitted.`;
+      if (sighting?.standing === 'open' && board.rows.get(`jira:${key}`)?.gone)
+        yield `${key} came back, and was not taken up.`;
     }
   },
 
@@ -125,7 +127,8 @@ const properties: Property[] = [
       if (second) yield `${first?.run.ticket} got two comments on one outcome.`;
     for (const [run, end] of ends) {
       const { key } = board.rows.get(run.ticket) as Row;
-      const isTold = run.name === 'announce' && end.type === 'phase.completed' && outside.tickets.get(key)?.sighting;
+      const { sighting, wasHidden } = outside.tickets.get(key) ?? {};
+      const isTold = run.name === 'announce' && end.type === 'phase.completed' && sighting && !wasHidden;
       if (isTold && !comments.has(String(run.visit))) yield `${key} got no comment on an outcome.`;
     }
   },

@@ -71,6 +71,7 @@ const incidentWeights = {
   close: 1,
   take: 1,
   delete: 1,
+  hide: 2,
   file: 1,
   'request changes': 1,
   drain: 1,

@@ -109,6 +109,17 @@ test('a reported cost counts, also when the run fails', async () => {
   expect((await run(shell(`${cost}; exit 1`), env)).costUsd).toBe(0.12);
 });
 
+test('a cost is counted while the agent runs, and one that goes on past its budget is ended', async () => {
+  const costs: number[] = [];
+  const report = (usd: number) => `echo '{"usd":${usd}}' > cost.json`;
+  const script = `mkfifo cost.json; sleep 0.1; rm cost.json; ${report(9)}; sleep 600`;
+  const outcome = await withLimits({ agentPeekMs: 10 }, () =>
+    run(shell(script), env, { budgetUsd: 5, onCost: (usd) => costs.push(usd) }),
+  );
+  expect(costs).toEqual([9, 9]);
+  expect(outcome).toMatchObject({ costUsd: 9, overBudget: true });
+});
+
 test('a variable that is passed on shows in no transcript, error or file', async () => {
   const given = [{ env: ['MODEL_KEY'] }, { ...env, MODEL_KEY: 'made-up-key-1234' }] as const;
   const failed = await run(shell('echo "key $MODEL_KEY" >&2; exit 1', given[0]), given[1]);

@@ -58,14 +58,15 @@ test('only a changed file is read again', async () => {
   expect(after[1].revision).not.toBe(b.revision);
 });
 
-test('a deleted ticket is gone, and an emptied one is not', async () => {
+test('a deleted ticket is gone, and so is an emptied one, with the reason', async () => {
   const { tracker } = setUp({ 'repo/tickets/a.md': '# A', 'repo/tickets/emptied.md': '' });
   expect([...(await tracker.lookMany(['a', 'emptied', 'deleted']))]).toEqual([
     ['a', expect.objectContaining({ title: 'A' })],
+    ['emptied', expect.objectContaining({ standing: 'gone', problem: expect.stringContaining('is empty') })],
     ['deleted', null],
   ]);
   expect(await tracker.look('../README')).toBeNull();
-  await expect(tracker.look('emptied')).rejects.toMatchObject({ detail: { kind: 'retryable' } });
+  expect(tracker.refusals()).toEqual([expect.stringContaining('emptied.md is empty')]);
   expect([await tracker.wants('a'), await tracker.wants('emptied')]).toEqual([true, false]);
 });
 
