@@ -40,6 +40,10 @@ function link(label: string, url: string, findings: Findings) {
   return label && label !== url ? `[${label}](${url})` : `<${url}>`;
 }
 
+/** `join` would copy a deep text once more at every level. Adding strings copies nothing until the whole is read. */
+const joined = (parts: string[], between: string) =>
+  parts.reduce((all, part, index) => (index > 0 ? all + between + part : part), '');
+
 /** What comes before an item of a list, or before each line of a quotation. */
 function leadOf({ type, attrs }: AdfNode, index: number) {
   if (type === 'orderedList') return `${(Number(attrs?.order) || 1) + index}. `;
@@ -55,7 +59,7 @@ function newlineWithin(node: AdfNode, index: number, newline: string) {
 function readContent(node: AdfNode, parts: string[], newline: string, findings: Findings): string {
   const attribute = (name: string) => words(node.attrs?.[name]).replaceAll('\n', newline);
   const line = () => parts.join('');
-  const blocks = () => parts.filter(Boolean).join(newlineWithin(node, 0, newline).repeat(2));
+  const blocks = () => joined(parts.filter(Boolean), newlineWithin(node, 0, newline).repeat(2));
   switch (node.type) {
     case 'text':
       return readText(node, findings).replaceAll('\n', newline);
@@ -81,7 +85,10 @@ function readContent(node: AdfNode, parts: string[], newline: string, findings: 
     case 'taskList':
     case 'decisionList':
     case 'orderedList':
-      return parts.map((part, index) => leadOf(node, index) + part).join(newline);
+      return joined(
+        parts.map((part, index) => leadOf(node, index) + part),
+        newline,
+      );
     case 'taskItem':
       return `[${attribute('state') === 'DONE' ? 'x' : ' '}] ${line()}`;
     case 'table':
@@ -103,7 +110,7 @@ function readContent(node: AdfNode, parts: string[], newline: string, findings: 
       const url = attribute('url') || words(Object(node.attrs?.data).url);
       const own = url ? link(label, url, findings) : label;
       if (!own && !node.content) findings.skipped.push(`a "${words(node.type)}" element: it holds no text`);
-      return [own, blocks()].filter(Boolean).join(newline.repeat(2));
+      return joined([own, blocks()].filter(Boolean), newline.repeat(2));
     }
   }
 }

@@ -20,6 +20,9 @@ const harmlessSettings = [
   ...['fonts', 'chromium', 'chromium.d'],
 ].map((name) => `/etc/${name}`);
 
+/** Without it, every browser reads every font at its start. */
+const fontCache = '/var/cache/fontconfig';
+
 /** Where npm keeps its machine-wide settings, tokens included. */
 const privateSettings = ['/usr/etc', '/usr/local/etc'];
 
@@ -57,7 +60,7 @@ export async function describeSystem({ folder, path, home, read, hide }: Host) {
   const hidden = hiddenWithin(system);
   const isVisible = (each: string) => isInSystem(each) && !hidden.some((root) => isWithin(root, each));
   const tools = await linkTools(join(folder, 'bin'), path, home);
-  const settings = harmlessSettings.filter((each) => existsSync(each));
+  const settings = [...harmlessSettings, fontCache].filter((each) => existsSync(each));
   const bound = (paths: string[]) =>
     [...new Set(paths)].filter((each) => !isVisible(each)).flatMap((each) => ['--ro-bind', each, each]);
   const covered = (paths: string[]) => paths.flatMap((each) => ['--tmpfs', each]);

@@ -29,7 +29,7 @@ function richText(levels: number, paragraphs: number) {
   const content = Array(paragraphs / levels).fill({ type: 'paragraph', content: [{ type: 'text', text: prose }] });
   let node = { type: 'blockquote', content };
   for (let depth = 1; depth < levels; depth++) node = { type: 'blockquote', content: [...content, node] };
-  return () => readRichText({ type: 'doc', content: [node] });
+  return () => Buffer.from(readRichText({ type: 'doc', content: [node] }));
 }
 
 /** Each makes an input of `times` the size in its title, and gives the work to time. */
