@@ -8,6 +8,12 @@ export const count = (number: number, noun: string) => `${number} ${noun}${numbe
 
 export const minutesOf = (ms: number) => `${ms / 60_000} min`;
 
+export const gibibytes = (bytes: number) => `${(bytes / 2 ** 30).toFixed(1)} GiB`;
+
+/** How a command that failed came to its end. It has no status if we stopped it. */
+export const endingOf = (exitCode: number | null, timeoutMs: number) =>
+  exitCode === null ? `did not end within ${minutesOf(timeoutMs)}` : `exited with status ${exitCode}`;
+
 /** Backticks that no run of them in `text` can close. */
 export const fenceFor = (text: string, shortest: number) =>
   '`'.repeat((text.match(/`+/g) ?? []).reduce((length, run) => Math.max(length, run.length + 1), shortest));

@@ -20,7 +20,7 @@ import type { Config } from './config-schema.ts';
 import { type Intake, openForge } from './outside.ts';
 import type { Project } from './project.ts';
 import { secretsOf } from './secrets.ts';
-import { requireVariables, settingsOf } from './settings.ts';
+import { settingsOf, setupOf } from './settings.ts';
 import type { Store } from './store.ts';
 import type { Team } from './team.ts';
 
@@ -75,10 +75,7 @@ export async function openPremises(
 ) {
   const { root, home } = store;
   const settings = settingsOf(store, config, secretsOf(root, config, store.nats.url));
-  const setup =
-    typeof config.setup === 'object'
-      ? { ...config.setup, secrets: requireVariables(config.setup.secrets, 'setup.secrets') }
-      : config.setup;
+  const setup = setupOf(config);
   const [repository, artifacts, sandbox] = await Promise.all([
     openRepository(join(home, 'repository.git')),
     openArtifacts(store.nats.connection),

@@ -2,8 +2,7 @@ import { existsSync, mkdirSync, readFileSync, realpathSync, writeFileSync } from
 import { homedir } from 'node:os';
 import { basename, join, resolve, sep } from 'node:path';
 import { messageOf, UsageError } from '../adapters/errors.ts';
-import { findCheckout } from '../adapters/git/checkout.ts';
-import { runGit } from '../adapters/git/run.ts';
+import { findCheckout, gitIn } from '../adapters/git/checkout.ts';
 import { digest } from '../events/digest.ts';
 
 export interface GlobalOptions {
@@ -30,10 +29,9 @@ function defaultHome(root: string) {
 /** Two repositories in one state folder would take each other's tickets for their own. One that has moved is welcome. */
 async function requireOwnHome({ root, home }: Project) {
   const path = join(home, 'repository.json');
-  const git = (...args: string[]) => runGit(['-C', root, ...args], { settings: { 'safe.directory': '*' } });
+  const git = gitIn(root);
   const recorded = existsSync(path) && readFileSync(path, 'utf8');
-  if (!recorded)
-    return writeFileSync(path, JSON.stringify({ root, commit: String(await git('rev-parse', 'HEAD')).trim() }));
+  if (!recorded) return writeFileSync(path, JSON.stringify({ root, commit: (await git('rev-parse', 'HEAD')).trim() }));
   const owner: { root: string; commit: string } = JSON.parse(recorded);
   if (owner.root === root || !existsSync(owner.root)) return;
   await git('cat-file', '-e', owner.commit).catch(() => {

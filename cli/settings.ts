@@ -22,11 +22,15 @@ const protectedByDefault = [
   ],
 ];
 
-export function requireVariables(names: string[], setting: string) {
+function requireVariables(names: string[], setting: string) {
   const missing = names.find((name) => !process.env[name]);
   if (missing) throw new UsageError(`${setting} names ${missing}, which is not set. Set it in the environment.`);
   return Object.fromEntries(names.map((name) => [name, process.env[name] ?? '']));
 }
+
+/** `setup`, with the values of its secrets. */
+export const setupOf = ({ setup }: Config) =>
+  typeof setup === 'object' ? { ...setup, secrets: requireVariables(setup.secrets, 'setup.secrets') } : setup;
 
 function readSetting(root: string, path: string, setting: string) {
   try {

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { Trouble } from '../../adapters/errors.ts';
+import { endingOf } from '../../adapters/text.ts';
 import type { Checkout, Slot } from '../../adapters/workspace/slot.ts';
 import { jsonFile } from '../../events/files.ts';
 import { limits } from '../../events/limits.ts';
@@ -138,6 +139,5 @@ export const test: Performer = async (desk, task) => {
     slot.run(checkout, gate, { timeoutMs: limits.checkMs, signal: task.signal }),
   );
   if (exitCode === 0) return {};
-  const ending = exitCode === null ? 'ran out of time' : `exited with status ${exitCode}`;
-  return { refusal: clip(`The gate \`${gate}\` ${ending}.\n${output}`.trim()) };
+  return { refusal: clip(`The gate \`${gate}\` ${endingOf(exitCode, limits.checkMs)}.\n${output}`.trim()) };
 };

@@ -11,6 +11,7 @@ export const judges = [
   '**/actors/{auditor,checks,leader,proof,runtime,worker}/**',
   '**/actors/phases/{candidate-rules,commit,proving,publish}.ts',
   '**/adapters/{browser,sandbox}/**',
+  '**/adapters/{secrets,signals,text}.ts',
   '**/{prompts/audit,web/report,cli,scripts}/**',
   '**/{test,tests,__tests__}/**',
   '**/*.{test,spec,config}.*',

@@ -25,7 +25,7 @@ export interface CheckResult {
   record: CheckRecord;
 }
 
-const inFull = (check: Check) => (typeof check === 'string' ? { run: check } : check);
+export const inFull = (check: Check): Exclude<Check, string> => (typeof check === 'string' ? { run: check } : check);
 
 /** Runs the checks on one commit when asked, in order and in one checkout: a check may need what an earlier one built. */
 function runnerFor(commit: string, { slot, checks, app, signal }: CheckRequest) {

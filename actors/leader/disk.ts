@@ -1,8 +1,7 @@
+import { gibibytes } from '../../adapters/text.ts';
 import { limits } from '../../events/limits.ts';
 import { shared } from '../../machines/machines.ts';
 import type { Runtime } from '../runtime/runtime.ts';
-
-const gibibytes = (bytes: number) => `${(bytes / 2 ** 30).toFixed(1)} GiB`;
 
 /** Holds intake while the disk is nearly full, so that running tickets have room to finish. */
 export async function checkDisk(runtime: Runtime, folder: string, freeBytes: number) {

@@ -6,6 +6,7 @@ import { isVideo } from '../../events/files.ts';
 import { type ModelPhaseName, type ModelResult, resultSchemas } from '../../events/results.ts';
 import { phaseNames, phases } from '../../machines/phases.ts';
 import { renderPrompt, type TicketValues } from '../agent/prompts.ts';
+import { inFull } from '../checks/run-checks.ts';
 import type { SpecCommandOptions } from '../proof/prover.ts';
 import { type Job, OverBudget } from '../worker/job.ts';
 import { foundationOf } from './candidate.ts';
@@ -47,7 +48,7 @@ async function valuesFor(kit: Kit, { context, dossier }: Job, { base, app }: Tic
       otherAppsOf(kit, app)
         .map(({ name }) => name)
         .join(', ') || null,
-    checks: settings.checks.map((check) => (typeof check === 'string' ? check : check.run)),
+    checks: settings.checks.map((check) => inFull(check).run),
   };
 }
 

@@ -30,3 +30,9 @@ export async function findCheckout(cwd: string): Promise<string> {
   }
   return root;
 }
+
+/** Git in a checkout that `findCheckout` gave, which has already asked the user's settings whether they trust it. */
+export const gitIn =
+  (checkout: string) =>
+  async (...args: string[]) =>
+    String(await runGit(['-C', checkout, ...args], { settings: { 'safe.directory': '*' } }));

@@ -2,17 +2,17 @@ import { resolve } from 'node:path';
 import { Trouble, UsageError } from '../errors.ts';
 import { remoteBranches } from '../forge/branches.ts';
 import type { Forge } from '../forge/forge.ts';
+import { gitIn } from './checkout.ts';
 import { type Remote, RemoteError, type Repository } from './repository.ts';
-import { GitError, runGit } from './run.ts';
+import { GitError } from './run.ts';
 
 /** Publishes each fix as a local branch in the user's own repository. It has no pull requests. */
 export function gitForge({ checkout, repository }: { checkout: string; repository: Repository }): Forge {
   const url = resolve(checkout);
-  // `findCheckout` has already asked the user's settings whether they trust this repository.
-  const ask = (...args: string[]) => runGit(['-C', url, ...args], { settings: { 'safe.directory': '*' } });
+  const ask = gitIn(url);
 
   async function describeRemote(): Promise<Remote> {
-    const keys = (await ask('config', '--list', '--name-only')).toString().split('\n');
+    const keys = (await ask('config', '--list', '--name-only')).split('\n');
     return {
       url,
       tipOnly: keys.some((key) => /\.(promisor|partialclone)$/.test(key)),
@@ -40,7 +40,6 @@ export function gitForge({ checkout, repository }: { checkout: string; repositor
     const format = '--format=%(refname:lstrip=2) %(symref:lstrip=3) %(if)%(HEAD)%(then)*%(end) %(worktreepath)';
     const listing = await ask('for-each-ref', format, 'refs/heads', 'refs/remotes/origin/HEAD');
     return listing
-      .toString()
       .split('\n')
       .map((row) => row.split(' '))
       .map(([name, target, current, worktree]) => ({ name, target, isCurrent: !!current, isCheckedOut: !!worktree }));

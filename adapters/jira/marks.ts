@@ -1,14 +1,12 @@
-import type { Mark } from '../tracker/tracker.ts';
+import { type Mark, markNames } from '../tracker/tracker.ts';
 import type { JiraMark, JiraOptions } from './kind.ts';
 import { type Field, isCalled, type Named, type ScreenField } from './shapes.ts';
-
-const states: Mark[] = ['working', 'published', 'declined', 'unfixed', 'waiting', 'failed', 'cancelled'];
 
 /** A label is a value of the field `labels`. */
 export type Marks = Record<Mark, Exclude<JiraMark, { label: string }>>;
 
 export function marksFrom(given: JiraOptions['marks'] = {}) {
-  const entries = states.map((state) => {
+  const entries = markNames.map((state) => {
     const mark = given[state] ?? { label: `issue-fixer-${state}` };
     return [state, 'label' in mark ? { field: 'labels', value: mark.label } : mark];
   });

@@ -4,7 +4,7 @@ import { limits } from '../../events/limits.ts';
 import { removeTree } from '../sandbox/folders.ts';
 import type { Sandbox } from '../sandbox/sandbox.ts';
 import { hide } from '../secrets.ts';
-import { minutesOf } from '../text.ts';
+import { endingOf } from '../text.ts';
 import { runToEnd, shell } from './commands.ts';
 import { Unservable } from './slot.ts';
 import type { Tree } from './tree.ts';
@@ -84,9 +84,10 @@ export async function buildLayer(
     };
     const { exitCode, output } = await runToEnd(sandbox, launch, limits.setupMs, signal);
     if (exitCode !== 0) {
-      const ending =
-        exitCode === null ? `did not end within ${minutesOf(limits.setupMs)}` : `exited with status ${exitCode}`;
-      throw new Unservable(`The setup command \`${setup.command}\` ${ending}.`, hide(output, values));
+      throw new Unservable(
+        `The setup command \`${setup.command}\` ${endingOf(exitCode, limits.setupMs)}.`,
+        hide(output, values),
+      );
     }
     const made = join(layer, 'made');
     await view.keep(made);

@@ -1,19 +1,18 @@
 import { statfs } from 'node:fs/promises';
 import { findBrowser } from '../../adapters/browser/browser.ts';
 import { line, runGit } from '../../adapters/git/run.ts';
+import { gibibytes } from '../../adapters/text.ts';
 import { openArtifacts } from '../../events/artifacts.ts';
 import { limits } from '../../events/limits.ts';
 import { sandboxOf } from '../kit.ts';
 import { withStore } from '../store.ts';
 import type { Visit } from './examination.ts';
 
-const gigabytes = (bytes: number) => `${(bytes / 2 ** 30).toFixed(1)} GiB`;
-
 async function checkDisk(home: string) {
   const { bavail, bsize } = await statfs(home);
-  const free = `${gigabytes(bavail * bsize)} free in ${home}.`;
+  const free = `${gibibytes(bavail * bsize)} free in ${home}.`;
   if (bavail * bsize >= limits.diskFreeMinBytes) return free;
-  throw new Error(`${free} No work starts below ${gigabytes(limits.diskFreeMinBytes)}: make room there.`);
+  throw new Error(`${free} No work starts below ${gibibytes(limits.diskFreeMinBytes)}: make room there.`);
 }
 
 /** The programs, the state folder and the log. Gives the browser, if there is one. */

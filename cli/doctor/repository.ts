@@ -1,13 +1,14 @@
 import { readJunit } from '../../actors/checks/junit.ts';
+import { inFull } from '../../actors/checks/run-checks.ts';
 import { UsageError } from '../../adapters/errors.ts';
 import type { Forge } from '../../adapters/forge/forge.ts';
 import type { Repository } from '../../adapters/git/repository.ts';
 import type { Sandbox } from '../../adapters/sandbox/sandbox.ts';
-import { minutesOf } from '../../adapters/text.ts';
+import { endingOf } from '../../adapters/text.ts';
 import { openWorkshop } from '../../adapters/workspace/open.ts';
 import { type App, type Checkout, type RunOptions, type Slot, Unservable } from '../../adapters/workspace/slot.ts';
 import { limits } from '../../events/limits.ts';
-import { requireVariables } from '../settings.ts';
+import { setupOf } from '../settings.ts';
 import type { Visit } from './examination.ts';
 import { watchingPorts } from './wrong-port.ts';
 
@@ -20,10 +21,7 @@ export interface Base {
 
 /** A slot of the doctor's own, since a running service is using the others. */
 export async function openOwnSlot({ project, config }: Visit, folder: string, repository: Repository, own: Sandbox) {
-  const setup =
-    typeof config.setup === 'object'
-      ? { ...config.setup, secrets: requireVariables(config.setup.secrets, 'setup.secrets') }
-      : config.setup;
+  const setup = setupOf(config);
   const { sandbox, watched } = watchingPorts(own);
   const { files } = config;
   const workshop = await openWorkshop({ folder, repository, sandbox, setup, checkout: project.root, files });
@@ -55,9 +53,7 @@ export function checkSetup({ config: { setup }, exam, signal }: Visit, { slot, c
 async function mustPass(slot: Slot, checkout: Checkout, command: string, options: RunOptions) {
   const { exitCode, output } = await slot.run(checkout, command, options);
   if (exitCode === 0) return;
-  const ending =
-    exitCode === null ? `did not end within ${minutesOf(options.timeoutMs)}` : `exited with status ${exitCode}`;
-  throw new Unservable(`\`${command}\` ${ending}.`, output);
+  throw new Unservable(`\`${command}\` ${endingOf(exitCode, options.timeoutMs)}.`, output);
 }
 
 /** In order and in one checkout, as they are run for a fix. */
@@ -66,7 +62,7 @@ export async function checkCommands({ config, exam, signal }: Visit, base: Base,
   const remedy = (setting: string) =>
     `It fails on ${branch} without any fix. Mend it there, or correct \`${setting}\`.`;
   for (const check of config.checks) {
-    const { run, junit } = typeof check === 'string' ? { run: check, junit: undefined } : check;
+    const { run, junit } = inFull(check);
     const work = async () => {
       if (junit) await checkout.remove(junit, signal);
       await mustPass(slot, checkout, run, { timeoutMs: limits.checkMs, signal, app });

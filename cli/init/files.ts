@@ -1,7 +1,7 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { messageOf, UsageError } from '../../adapters/errors.ts';
-import { runGit } from '../../adapters/git/run.ts';
+import { gitIn } from '../../adapters/git/checkout.ts';
 
 /** The user's checkout, as `init` reads it. Nothing in it is run. */
 export interface Files {
@@ -14,9 +14,7 @@ export interface Files {
 }
 
 export async function readFiles(root: string): Promise<Files> {
-  // `findCheckout` has already asked the user's settings whether they trust this repository.
-  const git = async (...args: string[]) =>
-    String(await runGit(['-C', root, ...args], { settings: { 'safe.directory': '*' } }));
+  const git = gitIn(root);
   const listed = await git('ls-files', '-z', '--cached', '--others', '--exclude-standard', '--exclude=node_modules');
   const text = (path: string) =>
     existsSync(join(root, path)) ? new TextDecoder().decode(readFileSync(join(root, path))) : '';

@@ -7,7 +7,7 @@ import { removeTree } from '../../adapters/sandbox/folders.ts';
 import { openSandbox } from '../../adapters/sandbox/open.ts';
 import type { Launch } from '../../adapters/sandbox/sandbox.ts';
 import { withoutSecrets } from '../../adapters/secrets.ts';
-import { minutesOf } from '../../adapters/text.ts';
+import { endingOf } from '../../adapters/text.ts';
 import { runToEnd, shell } from '../../adapters/workspace/commands.ts';
 import { limits } from '../../events/limits.ts';
 import type { Config } from '../config-schema.ts';
@@ -39,8 +39,7 @@ async function run({ project }: Updating, what: string, launch: Launch, timeoutM
   const sandbox = await openSandbox({ kind: 'off', scratchFolder: join(project.home, 'scratch') });
   const { exitCode, output } = await runToEnd(sandbox, launch, timeoutMs, signal).finally(sandbox.close);
   if (exitCode === 0) return output;
-  const ending = exitCode === null ? `did not end within ${minutesOf(timeoutMs)}` : `exited with status ${exitCode}`;
-  throw new Error(`${what} ${ending}. Its last output:\n${output.trim()}`);
+  throw new Error(`${what} ${endingOf(exitCode, timeoutMs)}. Its last output:\n${output.trim()}`);
 }
 
 const git = (updating: Updating, args: string[], signal: AbortSignal) =>

@@ -60,13 +60,22 @@ test('every part is tried for real, with one request to the model and no write t
     ...['configuration', 'programs', 'disk', 'nats', 'browser', 'ffmpeg', 'sandbox', 'jira', 'github', 'slack'],
     ...['base', 'setup', 'app counter', 'sign-in counter', 'check test -d deps', 'agent'],
   ]);
-  expect(passed.jira).toContain('finds 1 ticket,');
+  expect(passed.jira).toContain('has 1 ticket for us');
   expect(passed.agent).toBe('claude-sonnet-4-6 answered, for $0.0060.');
   expect(anthropic.requests).toHaveLength(1);
   expect(jira.writes).toEqual(writes);
   expect(slack.messages).toEqual([]);
   expect(github.requests.filter((name) => !['token', 'query', 'fetch', 'rest'].includes(name))).toEqual([]);
   expect(await project.events()).toEqual([]);
+});
+
+test('a ticket folder that does not exist is a warning, which names the setting', async () => {
+  const project = await makeProject({ config: { tracker: { kind: 'folder', path: 'tikets' } } });
+  expect((await project.json('doctor')).checks).toContainEqual({
+    name: 'tickets',
+    status: 'warning',
+    detail: expect.stringMatching(/"tikets".*tracker\.path/),
+  });
 });
 
 test('each wrong service is named with its remedy, and no credential is printed', async () => {

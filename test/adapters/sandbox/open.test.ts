@@ -5,9 +5,8 @@ import { join } from 'node:path';
 import { describe, expect, test, vi } from 'vitest';
 import which from 'which';
 import { UsageError } from '../../../adapters/errors.ts';
-import { packagePath } from '../../../adapters/package.ts';
 import { writeFiles } from '../../support/git.ts';
-import { makeSandbox, mockServer, temporaryFolder } from './support.ts';
+import { importOpenSandbox, makeSandbox, mockServer, temporaryFolder } from './support.ts';
 
 function folderWith(files: Record<string, string>) {
   const folder = temporaryFolder();
@@ -102,7 +101,7 @@ test('Node and npm work from nvm, and the rest of the home folder stays hidden',
   const node = join(home, version, 'bin/node');
   copyFileSync(process.execPath, node);
   symlinkSync('../lib/node_modules/npm/bin/npm-cli.js', join(home, version, 'bin/npm'));
-  const script = `const { openSandbox } = await import('${packagePath('dist/adapters/sandbox/open.js')}');
+  const script = `${importOpenSandbox}
     const sandbox = await openSandbox({ kind: 'bubblewrap', scratchFolder: '${home}/state' });
     const program = await sandbox.start({ command: ['sh', '-c', 'npm; ls -A ${home}; ls ${home}/${version}/bin'] });
     console.log((await program.stdout.toArray()).join(''));

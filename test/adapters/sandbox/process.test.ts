@@ -2,8 +2,7 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { existsSync, readdirSync } from 'node:fs';
 import { describe, expect, test, vi } from 'vitest';
-import { packagePath } from '../../../adapters/package.ts';
-import { makeSandbox, processesWith, temporaryFolder, uniqueSeconds } from './support.ts';
+import { importOpenSandbox, makeSandbox, processesWith, temporaryFolder, uniqueSeconds } from './support.ts';
 
 describe.each(['bubblewrap', 'off'])('with the sandbox %s', (kind) => {
   // Without a sandbox, only the process group is ended.
@@ -42,7 +41,7 @@ describe.each(['bubblewrap', 'off'])('with the sandbox %s', (kind) => {
     const [seconds, scratchFolder] = [uniqueSeconds(), `${temporaryFolder()}/${'long'.repeat(20)}`];
     const living = await makeSandbox({ kind, scratchFolder });
     const kept = await living.sandbox.scratch();
-    const script = `const { openSandbox } = await import('${packagePath('dist/adapters/sandbox/open.js')}');
+    const script = `${importOpenSandbox}
       const sandbox = await openSandbox(${JSON.stringify({ kind, scratchFolder })});
       await sandbox.scratch();
       const program = await sandbox.start({ command: ['sh', '-c', '${daemons(seconds)} echo up; wait'] });

@@ -4,8 +4,13 @@ import { createServer } from 'node:http';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { onTestFinished } from 'vitest';
+import { packagePath } from '../../../adapters/package.ts';
 import { openSandbox } from '../../../adapters/sandbox/open.ts';
 import { tailOf } from '../../../adapters/sandbox/output.ts';
+
+/** For a script of another process. Node 20 cannot import TypeScript by itself. */
+export const importOpenSandbox = `const { runnerImport } = await import(${JSON.stringify(packagePath('node_modules/vite/dist/node/index.js'))});
+  const { openSandbox } = (await runnerImport('./adapters/sandbox/open.ts', { root: ${JSON.stringify(packagePath())} })).module;`;
 
 export function temporaryFolder() {
   const folder = realpathSync(mkdtempSync(join(tmpdir(), 'issue-fixer-test-')));
