@@ -27,6 +27,8 @@ export interface Run {
   subject: string;
   /** Whose trouble ended it. */
   trouble?: 'ticket' | 'system';
+  /** Its process was asked to stop while it ran. */
+  wasShutDown?: boolean;
 }
 
 /** The tracker, the forge and the other services: how they are, and all that was written to them. */

@@ -136,6 +136,9 @@ export function standInsFor(process: Process) {
       startedAt: world.time.now(),
     };
     world.runs.push(run);
+    job.signal.addEventListener('abort', () => {
+      run.wasShutDown = job.signal.reason?.why === 'shutdown';
+    });
     if ((occupants.get(slot) ?? id) !== id || slot >= process.role.slots)
       world.violations.push(`A slot has two owners: ${id} and ${occupants.get(slot)}.`);
     occupants.set(slot, id);

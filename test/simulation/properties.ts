@@ -68,8 +68,11 @@ const properties: Property[] = [
   },
 
   function* ticketsStayWithinBounds({ runs, scenario: { caps }, log }, ends) {
+    // A shutdown leaves no entry if the ticket moved on before the run gave way.
+    const wasInterrupted = (run: Run) =>
+      ends.has(run) ? ends.get(run)?.type === 'phase.interrupted' : run.wasShutDown;
     for (const [name, all] of groupBy(runs, ({ ticket, generation }) => `${ticket} (generation ${generation})`)) {
-      const charged = all.filter((run) => run.trouble !== 'system' && ends.get(run)?.type !== 'phase.interrupted');
+      const charged = all.filter((run) => run.trouble !== 'system' && !wasInterrupted(run));
       const forgiven = log.entries.some(
         ({ actor, id, type }) => actor === 'ledger' && type === 'forgiven' && id === all[0]?.ticket,
       );
