@@ -2,6 +2,7 @@ import { spawnSync } from 'node:child_process';
 import { mkdtempSync, rmSync, statSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { setFlagsFromString } from 'node:v8';
 import { runInNewContext } from 'node:vm';
 import { expect, onTestFinished, test } from 'vitest';
@@ -9,6 +10,7 @@ import { connectLocal } from '../../adapters/nats-server/connect.ts';
 import { packagePath } from '../../adapters/package.ts';
 import type { Entry } from '../../events/entry.ts';
 import { openLog } from '../../events/jetstream-log.ts';
+import { limits } from '../../events/limits.ts';
 import { subjects } from '../../events/subjects.ts';
 import { ticketNamed } from '../machines/answers.ts';
 import { makeRepository } from '../support/git.ts';
@@ -60,6 +62,8 @@ test(`commands with ${loggedTickets} finished tickets in the log, against an emp
   onTestFinished(repository.remove);
   const homes = { empty: temporaryHome(), full: temporaryHome() };
   const entries = await fill(homes.full, loggedTickets);
+  // At its first append, nats-server rereads all of this window to spot repeats. No real log has a million entries in it.
+  const aged = sleep(limits.natsRepeatWindowMs);
 
   /** The shell's `times` counts nats-server too, if the command started it. A busy machine hardly moves it. */
   function run(home: string, command: string) {
@@ -97,6 +101,7 @@ test(`commands with ${loggedTickets} finished tickets in the log, against an emp
   const saved = mebibytes(statSync(join(homes.full, 'board.jsonl')).size);
   console.log(`${entries} entries. Making the saved board (${saved}) from nothing took ${(ms / 1000).toFixed(1)} s.`);
 
+  await aged;
   for (const home of Object.values(homes)) run(home, 'serve --until-idle');
   for (const command of ['status', 'status --json', 'serve --until-idle']) compare(command, 'starting nats-server');
   const servers = await Promise.all(Object.values(homes).map((home) => connectLocal(join(home, 'nats'))));
