@@ -28,13 +28,18 @@ export default class StepReporter implements Reporter {
   readonly #ended = new Set<TestStep>();
   readonly #awaited = new Set<TestStep>();
   readonly #overtaken = new Set<TestStep>();
+  readonly #lateTries = new Set<TestStep>();
   #lastAtTop: TestStep | undefined;
+  #pollGaveUp = false;
 
   onBegin(_config: FullConfig, suite: Suite) {
     run.tests = suite.allTests().length;
   }
 
   onStepBegin(_test: TestCase, _result: TestResult, step: TestStep) {
+    // A poll's last try can outlive its timeout, and is then reported outside it. A real failure is still in `errors`.
+    const isAdrift = !step.parent || (!step.location && step.parent.category !== 'expect');
+    if (this.#pollGaveUp && step.category === 'expect' && isAdrift) this.#lateTries.add(step);
     if (step.category === 'test.step' && !step.parent) this.#lastAtTop = step;
     if (step.category === 'hook' && this.#lastAtTop && !this.#ended.has(this.#lastAtTop)) {
       this.#overtaken.add(this.#lastAtTop);
@@ -43,6 +48,7 @@ export default class StepReporter implements Reporter {
 
   onStepEnd(_test: TestCase, _result: TestResult, step: TestStep) {
     this.#ended.add(step);
+    this.#pollGaveUp ||= step.category === 'expect' && !!step.error && step.steps.length > 0;
     if (!this.#overtaken.has(step) && !(step.parent && this.#ended.has(step.parent))) this.#awaited.add(step);
   }
 
@@ -50,7 +56,7 @@ export default class StepReporter implements Reporter {
     if (run.status === 'interrupted' || run.status === 'passed') run.status = result.status;
     run.meantToFail ||= test.expectedStatus === 'failed';
     run.errors.push(...result.errors.map(errorText));
-    run.steps.push(...result.steps.map((step) => this.#describe(step)));
+    run.steps.push(...this.#describeAll(result.steps));
     run.durationMs += result.duration;
   }
 
@@ -70,6 +76,10 @@ export default class StepReporter implements Reporter {
     return true;
   }
 
+  #describeAll(steps: TestStep[]) {
+    return steps.filter((step) => !this.#lateTries.has(step)).map((step) => this.#describe(step));
+  }
+
   #describe(step: TestStep): Step {
     const isAssertion = step.category === 'expect';
     return {
@@ -81,7 +91,7 @@ export default class StepReporter implements Reporter {
       error: step.error ? errorText(step.error) : null,
       skipped: step.annotations.some(({ type }) => type === 'skip'),
       awaited: this.#awaited.has(step),
-      steps: (isAssertion ? step.steps.slice(-1) : step.steps).map((child) => this.#describe(child)),
+      steps: this.#describeAll(isAssertion ? step.steps.slice(-1) : step.steps),
     };
   }
 }

@@ -47,6 +47,25 @@ test('a failure that is not a failed assertion inside "expected" is no reproduct
     'an assertion not awaited': [{ expected: `expect(${total}).toHaveText('90');` }, /was not awaited/],
   }));
 
+test('a last try that outlives its poll does not spoil the run', () => {
+  const look = 'let n = 0; const look = () => new Promise((done) => setTimeout(done, n++ ? 520 : 0, 5));';
+  const options = '{ timeout: 500, intervals: [1] }';
+  const failed = /^FAILED/;
+  return expectTold({
+    'a poll': [{ expected: `${look} await expect.poll(look, ${options}).toBe(1);` }, failed],
+    toPass: [
+      { expected: `${look} await expect(async () => expect(await look()).toBe(1)).toPass(${options});` },
+      failed,
+    ],
+    'a soft poll': [
+      {
+        expected: `${look} await expect.configure({ soft: true }).poll(look, ${options}).toBe(1); await new Promise((done) => setTimeout(done, 300));`,
+      },
+      failed,
+    ],
+  });
+});
+
 test('a pass that shows nothing is no pass', () =>
   expectTold({
     'a caught assertion': [
