@@ -13,8 +13,7 @@ import { otherAppsOf, requireHealthyBase, stageOf, unlessParked } from './stage.
 
 /** A model phase that has no function of its own looks at the code, with the fix once there is one, and gives its verdict. */
 export const plainJudgement: Phase = async (kit, job) => {
-  await stageOf(kit, job);
-  const commit = job.context.candidate ? await candidateOf(kit, job) : undefined;
+  const commit = job.context.candidate ? await stageOf(kit, job).then(() => candidateOf(kit, job)) : undefined;
   const { result } = await consult(kit, job, job.name as ModelPhaseName, { commit });
   const { verdict, reason }: PhaseResult = 'reason' in result ? result : {};
   return { verdict, reason };
