@@ -130,7 +130,7 @@ export class Driver {
       event: end,
     } = await this.#perform(task, started.context, permit, deadline, logger);
     const event = task !== name && end.type === 'phase.completed' ? probePassed : end;
-    logger.info({ costUsd: permit.costUsd() || undefined }, describeEnd(event));
+    logger.debug(`Recording: ${describeEnd(event)}`);
     // The breaker hears first, so that no other step starts on what has just been found dead.
     const proven = end.type === 'phase.completed' ? ['store' as const, ...provenBy(task, context)] : [];
     const keys = proven.filter((key) => breaker.holds[key]);
@@ -138,7 +138,10 @@ export class Driver {
     if (keys.length > 0) await runtime.send('breaker', shared, { type: 'recovered', keys, began });
     await permit.settle(returned);
 
-    const ended = await runtime.send('issue', id, { ...event, ...stamp, costUsd: permit.costUsd() || undefined });
+    const costUsd = permit.costUsd() || undefined;
+    const ended = await runtime.send('issue', id, { ...event, ...stamp, costUsd });
+    // Not sooner, or the logs could tell of a result that a kill then loses.
+    logger.info({ costUsd }, describeEnd(event));
     if (ended.context.step !== stamp.step) return ended;
     const answer = 'verdict' in event ? event.verdict : event.type;
     const reason = `The ${name} phase answered ${answer}, which the ticket's machine cannot take here. This is a fault in issue-fixer.`;

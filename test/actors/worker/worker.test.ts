@@ -18,6 +18,18 @@ test('on a real nats-server, tickets go through all 22 phases', async () => {
   expect(new Set(board.phases('jira:WEB-3').map(({ name }) => name))).toEqual(new Set(phaseNames));
 });
 
+test("a phase's result is in the event log before the logs tell of it", async () => {
+  const world = worldWith({});
+  const recordedThen = [];
+  world.processes[0].runtime.logger.info = (...parts) => {
+    if (!parts.at(-1).startsWith('CHANGED')) return;
+    const { type, data } = world.log.peek('issue', 'jira:WEB-1');
+    recordedThen.push([type, data.verdict]);
+  };
+  await world.play();
+  expect(recordedThen).toEqual([['phase.completed', 'CHANGED']]);
+});
+
 test('a ticket that keeps failing has three attempts, and one comment', async () => {
   const world = await worldWith({ tickets: [quirky('fix', 'retryable')] }).play();
   expect(rowsOf(world)[0]).toMatchObject({ outcome: 'failed', attempts: 3 });
