@@ -157,6 +157,8 @@ test('a ticket that is closed or taken in mid-run stops, and one that is edited 
   await team.qa.edit(edited.key, { description: 'It is the Reset button.' });
 
   await eventually(() => [closed, taken, edited].every(({ comments }) => comments.length === 1));
+  // An outcome is recorded after its comment is posted.
+  await eventually(async () => (await team.json('status')).tickets.every(({ outcome }) => outcome));
   expect((await team.json('status')).tickets).toMatchObject([
     { outcome: 'cancelled', reason: 'The ticket was closed.' },
     { outcome: 'cancelled', reason: 'A person took the ticket.' },
