@@ -9,7 +9,7 @@ import { renderPrompt, type TicketValues } from '../agent/prompts.ts';
 import { inFull } from '../checks/run-checks.ts';
 import type { SpecCommandOptions } from '../proof/prover.ts';
 import { type Job, OverBudget } from '../worker/job.ts';
-import { foundationOf } from './candidate.ts';
+import { candidateOf, foundationOf } from './candidate.ts';
 import { secretIn } from './candidate-rules.ts';
 import type { Kit } from './kit.ts';
 import { scrubbed } from './scrub.ts';
@@ -18,6 +18,8 @@ import { otherAppsOf, stageOf, type TicketStage } from './stage.ts';
 interface Options<Name extends ModelPhaseName> {
   /** The commit that the agent works in. By default, what the fix builds on. */
   commit?: string;
+  /** The agent works in the candidate, unless `commit` names another. */
+  withFix?: boolean;
   /** Applied to the working copy first. */
   patch?: Buffer;
   /** What its `run-spec` runs on, if not the base. */
@@ -108,7 +110,7 @@ export async function consult<Name extends ModelPhaseName>(
   options: Options<Name> = {},
 ) {
   const stage = await stageOf(kit, job);
-  const commit = options.commit ?? (await foundationOf(kit, job));
+  const commit = options.commit ?? (await (options.withFix ? candidateOf(kit, job) : foundationOf(kit, job)));
   // Until `prepare` it is not known that the app can be set up, or that the ticket is worth it.
   const installed = phaseNames.indexOf(name) > phaseNames.indexOf('prepare');
   const checkout = await stage.slot.checkout(commit, { installed, signal: job.signal });

@@ -13,8 +13,7 @@ import { otherAppsOf, requireHealthyBase, stageOf, unlessParked } from './stage.
 
 /** A model phase that has no function of its own looks at the code, with the fix once there is one, and gives its verdict. */
 export const plainJudgement: Phase = async (kit, job) => {
-  const commit = job.context.candidate ? await stageOf(kit, job).then(() => candidateOf(kit, job)) : undefined;
-  const { result } = await consult(kit, job, job.name as ModelPhaseName, { commit });
+  const { result } = await consult(kit, job, job.name as ModelPhaseName, { withFix: job.context.candidate !== null });
   const { verdict, reason }: PhaseResult = 'reason' in result ? result : {};
   return { verdict, reason };
 };
@@ -71,8 +70,7 @@ export const challenge: Phase = async (kit, job) => {
 };
 
 export const review: Phase = async (kit, job) => {
-  await stageOf(kit, job);
-  const { result } = await consult(kit, job, 'review', { commit: await candidateOf(kit, job) });
+  const { result } = await consult(kit, job, 'review', { withFix: true });
   const regressions = job.context.regressions.filter((name) => !result.intendedChanges?.includes(name));
   if (result.verdict === 'REVISE' || regressions.length === 0) {
     return { verdict: result.verdict, reason: result.reason, found: { regressions } };
