@@ -25,6 +25,9 @@ function ticketWith(files: object) {
   return () => readTicketFile(join(folder, 'bug.md'));
 }
 
+const withAttachment = (times: number) =>
+  ticketWith({ 'bug.md': '# Bug\n\n[video](a.mp4)', 'a.mp4': randomBytes(times * 1e7) });
+
 function richText(levels: number, paragraphs: number) {
   const content = Array(paragraphs / levels).fill({ type: 'paragraph', content: [{ type: 'text', text: prose }] });
   let node = { type: 'blockquote', content };
@@ -35,11 +38,12 @@ function richText(levels: number, paragraphs: number) {
 /** Each makes an input of `times` the size in its title, and gives the work to time. */
 const inputs: Record<string, (times: number) => (() => unknown) | Promise<() => unknown>> = {
   'ticket text, 25 kB': (times) => ticketWith({ 'bug.md': `# Bug\n\n${proseOf(times * 25_000)}` }),
+  'an attachment, only read, 10 MB': withAttachment,
   'an attachment, read, stored and fetched, 10 MB': async (times) => {
     const nats = await connectLocal(temporaryFolder());
     onTestFinished(() => nats.close());
     const artifacts = await openArtifacts(nats.connection);
-    const read = ticketWith({ 'bug.md': '# Bug\n\n[video](a.mp4)', 'a.mp4': randomBytes(times * 1e7) });
+    const read = withAttachment(times);
     return async () => artifacts.get('bench', await artifacts.put('bench', (await read()).attachments['a.mp4'], true));
   },
   'video, 6 s': (times) => {
