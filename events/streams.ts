@@ -2,12 +2,13 @@ import { JetStreamApiCodes, JetStreamApiError, type JetStreamManager, type Strea
 
 export const hasCode = (error: unknown, code: number) => error instanceof JetStreamApiError && error.code === code;
 
+/** Null if there is none. A cluster's list of streams cannot tell: it leaves out any that has no leader just then. */
+export const findStream = (manager: JetStreamManager, name: string) =>
+  manager.streams.info(name).catch((error) => {
+    if (hasCode(error, JetStreamApiCodes.StreamNotFound)) return null;
+    throw error;
+  });
+
 /** Always one replica: before 2.9.21, a replicated stream lets several writers win one compare-and-set. */
-export async function ensureStream(manager: JetStreamManager, config: Partial<StreamConfig> & { name: string }) {
-  try {
-    return await manager.streams.info(config.name);
-  } catch (error) {
-    if (!hasCode(error, JetStreamApiCodes.StreamNotFound)) throw error;
-    return manager.streams.add({ ...config, num_replicas: 1 });
-  }
-}
+export const ensureStream = async (manager: JetStreamManager, config: Partial<StreamConfig> & { name: string }) =>
+  (await findStream(manager, config.name)) ?? manager.streams.add({ ...config, num_replicas: 1 });

@@ -1,6 +1,7 @@
 import { jetstreamManager } from '@nats-io/jetstream';
 import type { NatsConnection } from '@nats-io/transport-node';
 import { persist } from '../../events/persist.ts';
+import { findStream } from '../../events/streams.ts';
 import { UsageError } from '../errors.ts';
 
 /** The streams that are written by compare-and-set: the log and the leader's lease. */
@@ -20,8 +21,8 @@ export async function requireFitServer(connection: NatsConnection) {
   if (!cluster || isSafeWithReplicas(version)) return;
 
   const manager = await jetstreamManager(connection, { checkAPI: false });
-  const streams = await persist(connection, () => manager.streams.list().next());
-  const unsafe = streams.find(({ config }) => contested.includes(config.name) && config.num_replicas > 1)?.config;
+  const streams = await Promise.all(contested.map((name) => persist(connection, () => findStream(manager, name))));
+  const unsafe = streams.find((stream) => stream && stream.config.num_replicas > 1)?.config;
   if (!unsafe) return;
   throw new UsageError(
     `The stream ${unsafe.name} has ${unsafe.num_replicas} replicas. With those, nats-server ${version} can let several ` +
