@@ -21,14 +21,18 @@ export interface ArtifactStore {
 
 export const hashOf = (content: Buffer | string) => digest(content).slice(0, 32);
 
-export async function openArtifacts(connection: NatsConnection): Promise<ArtifactStore> {
+export function openBuckets(connection: NatsConnection) {
   const buckets = new Objm(connection);
-  const [kept, expiring] = await persist(connection, () =>
+  return persist(connection, () =>
     Promise.all([
       buckets.create('issue-fixer-artifacts'),
       buckets.create('issue-fixer-expiring', { ttl: nanos(limits.bulkyArtifactTtlMs) }),
     ]),
   );
+}
+
+export async function openArtifacts(connection: NatsConnection): Promise<ArtifactStore> {
+  const [kept, expiring] = await openBuckets(connection);
   const nameOf = (ticket: string, hash: string) => `${token(ticket)}/${hash}`;
   // One phase's artifacts are the next one's inputs.
   const recent = new LRUCache<string, Buffer>({

@@ -34,5 +34,18 @@ export async function readObject(connection: NatsConnection, bucket: ObjectStore
   }
 }
 
+/** The client's own `list` is pushed to it, and ends as if it were whole when part of it is lost on the way. */
+export async function objectNames(connection: NatsConnection, bucket: string) {
+  const { streams } = await jetstreamManager(connection, { checkAPI: false, timeout: limits.natsRequestMs });
+  const names = new Set<string>();
+  for (let seq = 1; ; ) {
+    const query = { next_by_subj: `$O.${bucket}.M.>`, seq };
+    const found = await persist(connection, () => streams.getMessage(`OBJ_${bucket}`, query));
+    if (!found) return names;
+    names.add(found.json<ObjectInfo>().name);
+    seq = found.seq + 1;
+  }
+}
+
 export const writeObject = (connection: NatsConnection, bucket: ObjectStore, name: string, content: Buffer) =>
   persist(connection, () => bucket.putBlob({ name, options: { max_chunk_size: limits.objectChunkBytes } }, content));

@@ -5,7 +5,7 @@ import pino from 'pino';
 import { systemClock } from '../../actors/runtime/clock.ts';
 import { Runtime } from '../../actors/runtime/runtime.ts';
 import { UsageError } from '../../adapters/errors.ts';
-import { openArtifacts } from '../../events/artifacts.ts';
+import { openBuckets } from '../../events/artifacts.ts';
 import type { Entry } from '../../events/entry.ts';
 import { entriesOf } from '../../events/export.ts';
 import { writeObject } from '../../events/objects.ts';
@@ -78,7 +78,7 @@ export async function load(store: Store, path: string, manifest: Manifest) {
   writeFileSync(mark, at, { flush: true });
 
   const { connection } = store.nats;
-  await openArtifacts(connection);
+  await openBuckets(connection);
   const buckets = new Objm(connection);
   const loadEvent = await eventLoader(store);
   for await (const { name, content } of readArchive(path)) {

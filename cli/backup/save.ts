@@ -1,9 +1,10 @@
 import { existsSync } from 'node:fs';
 import { readdir, readFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { Objm } from '@nats-io/obj';
+import { openBuckets } from '../../events/artifacts.ts';
 import { limits } from '../../events/limits.ts';
-import { readObject } from '../../events/objects.ts';
+import { objectNames, readObject } from '../../events/objects.ts';
+import { persist } from '../../events/persist.ts';
 import type { Store } from '../store.ts';
 import type { AddFile } from './archive.ts';
 import { type Manifest, manifestName, names, workerNameIn } from './layout.ts';
@@ -21,12 +22,10 @@ async function saveEvents({ log }: Store, add: AddFile) {
 }
 
 async function saveArtifacts({ nats }: Store, add: AddFile) {
-  const buckets = new Objm(nats.connection);
   let count = 0;
-  for await (const { bucket: bucketName } of buckets.list()) {
-    if (!bucketName.startsWith('issue-fixer-')) continue;
-    const bucket = await buckets.open(bucketName);
-    for (const { name } of await bucket.list()) {
+  for (const bucket of await openBuckets(nats.connection)) {
+    const { bucket: bucketName } = await persist(nats.connection, () => bucket.status());
+    for (const name of await objectNames(nats.connection, bucketName)) {
       const content = await readObject(nats.connection, bucket, name);
       if (!content) continue;
       await add(`artifacts/${bucketName}/${name}`, content);
