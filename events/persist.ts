@@ -6,8 +6,12 @@ import { limits } from './limits.ts';
 /** NATS has not answered for `limits.natsPatienceMs`. That is no ticket's fault. */
 export class StoreDown extends Error {}
 
+/** What the rest of a cluster answers for a stream whose server has been stopped. */
+const streamOffline = 10118;
+
 /** The server gave a definite answer, as opposed to none or "not ready yet". */
-export const isRefusal = (error: unknown) => error instanceof JetStreamApiError && error.status !== 503;
+export const isRefusal = (error: unknown) =>
+  error instanceof JetStreamApiError && error.status !== 503 && error.code !== streamOffline;
 
 /** Repeats a request that is safe to repeat while the server restarts or the network mends. */
 export async function persist<Result>(connection: NatsConnection, request: () => Promise<Result>): Promise<Result> {

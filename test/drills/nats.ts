@@ -10,7 +10,7 @@ import { eventually } from '../support/project.ts';
 /** A server that is the test's to run, as a team's own would be. It keeps its port and its store over a restart. */
 export async function startNats(settings: object = {}, through: string[] = []) {
   const folder = temporaryFolder();
-  const server = { port: -1, output: '', start, kill: async () => {} };
+  const server = { port: -1, output: '', start, kill: async (_signal?: string) => {} };
 
   async function start(changes: object = {}) {
     const all = { host: '127.0.0.1', port: server.port, jetstream: { store_dir: folder }, ...settings, ...changes };
@@ -22,8 +22,8 @@ export async function startNats(settings: object = {}, through: string[] = []) {
     child.stderr.on('data', (chunk) => {
       server.output += chunk;
     });
-    server.kill = async () => {
-      child.kill('SIGKILL');
+    server.kill = async (signal = 'SIGKILL') => {
+      child.kill(signal);
       await closed;
     };
     await eventually(() => {

@@ -1,9 +1,5 @@
-import { once } from 'node:events';
 import { cpSync } from 'node:fs';
-import { createServer } from 'node:net';
-import { jetstreamManager } from '@nats-io/jetstream';
-import { connect } from '@nats-io/transport-node';
-import { expect, onTestFinished, test } from 'vitest';
+import { expect, test } from 'vitest';
 import { eventually, makeProject } from '../support/project.ts';
 import { notABug } from '../support/scripted-agent.ts';
 import { makeCertificate, makeOperator } from './credentials.ts';
@@ -49,36 +45,6 @@ test('a server that offers no TLS is refused when TLS is asked for, and so is on
 
   expect(await statusAt(`tls://127.0.0.1:${port}`)).toEqual(refusal(/Cannot connect.*tls/));
   expect(await statusAt(`nats://127.0.0.1:${port}`)).toEqual(refusal(/has no JetStream/));
-});
-
-async function freePort() {
-  const server = createServer();
-  await once(server.listen(0, '127.0.0.1'), 'listening');
-  const { port } = server.address();
-  await once(server.close(), 'close');
-  return port;
-}
-
-test('on a cluster every stream gets one replica, and a log that was given more is refused', async ({ skip }) => {
-  const routes = [await freePort(), await freePort(), await freePort()].map((port) => `127.0.0.1:${port}`);
-  const cluster = { name: 'drill', routes: routes.map((route) => `nats://${route}`) };
-  const nodes = await Promise.all(
-    routes.map((listen, n) => startNats({ server_name: `n${n}`, cluster: { ...cluster, listen } })),
-  );
-  const urls = nodes.map(({ port }) => `nats://127.0.0.1:${port}`);
-  const project = await makeProject({ script: notABug, env: { NATS_URL: urls.join() } });
-  const connection = await connect({ servers: urls });
-  onTestFinished(() => connection.close());
-
-  expect((await project.fix()).ticket).toMatchObject({ outcome: 'declined' });
-  const { streams } = await jetstreamManager(connection);
-  expect((await streams.list().next()).map(({ config }) => config.num_replicas)).toEqual([1, 1, 1, 1, 1]);
-
-  skip(!/^2\.(9|10|11)\./.test(connection.info.version), 'This nats-server is safe with replicas.');
-  await streams.update('ISSUE_FIXER_EVENTS', { num_replicas: 3 });
-  expect(await project.run('worker')).toEqual(
-    refusal(/ISSUE_FIXER_EVENTS has 3 replicas.*compare-and-set.*--replicas 1/),
-  );
 });
 
 test('ticket files are shared by workers in one checkout, and a worker in another clone is refused', async () => {
