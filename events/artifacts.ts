@@ -21,18 +21,19 @@ export interface ArtifactStore {
 
 export const hashOf = (content: Buffer | string) => digest(content).slice(0, 32);
 
-export function openBuckets(connection: NatsConnection) {
+const [keptName, expiringName] = ['issue-fixer-artifacts', 'issue-fixer-expiring'] as const;
+
+/** Every bucket, by its name. */
+export async function openBuckets(connection: NatsConnection) {
   const buckets = new Objm(connection);
-  return persist(connection, () =>
-    Promise.all([
-      buckets.create('issue-fixer-artifacts'),
-      buckets.create('issue-fixer-expiring', { ttl: nanos(limits.bulkyArtifactTtlMs) }),
-    ]),
+  const [kept, expiring] = await persist(connection, () =>
+    Promise.all([buckets.create(keptName), buckets.create(expiringName, { ttl: nanos(limits.bulkyArtifactTtlMs) })]),
   );
+  return { [keptName]: kept, [expiringName]: expiring };
 }
 
 export async function openArtifacts(connection: NatsConnection): Promise<ArtifactStore> {
-  const [kept, expiring] = await openBuckets(connection);
+  const { [keptName]: kept, [expiringName]: expiring } = await openBuckets(connection);
   const nameOf = (ticket: string, hash: string) => `${token(ticket)}/${hash}`;
   // One phase's artifacts are the next one's inputs.
   const recent = new LRUCache<string, Buffer>({

@@ -1,18 +1,18 @@
-import { JetStreamApiCodes, jetstream, jetstreamManager, type MsgRequest } from '@nats-io/jetstream';
+import { JetStreamApiCodes, jetstream, type MsgRequest } from '@nats-io/jetstream';
 import { type NatsConnection, nanos, nuid } from '@nats-io/transport-node';
 import type { ActorKind, Entry } from './entry.ts';
 import { limits } from './limits.ts';
 import type { EventLog, Reading } from './log.ts';
 import { persist } from './persist.ts';
 import { entryOf } from './stored-entry.ts';
-import { ensureStream, hasCode } from './streams.ts';
+import { ensureStream, hasCode, managerOf } from './streams.ts';
 import { subjects } from './subjects.ts';
 
 const stream = 'ISSUE_FIXER_EVENTS';
 
 export async function openLog(connection: NatsConnection): Promise<EventLog> {
   const client = jetstream(connection, { timeout: limits.natsRequestMs });
-  const manager = await jetstreamManager(connection, { checkAPI: false, timeout: limits.natsRequestMs });
+  const manager = await managerOf(connection);
   const { created } = await persist(connection, () =>
     ensureStream(manager, {
       name: stream,

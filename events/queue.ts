@@ -1,8 +1,8 @@
-import { AckPolicy, jetstream, jetstreamManager, RetentionPolicy } from '@nats-io/jetstream';
+import { AckPolicy, jetstream, RetentionPolicy } from '@nats-io/jetstream';
 import { type Msg, type NatsConnection, nanos } from '@nats-io/transport-node';
 import { limits } from './limits.ts';
 import { persist } from './persist.ts';
-import { ensureStream } from './streams.ts';
+import { ensureStream, managerOf } from './streams.ts';
 import { subjects } from './subjects.ts';
 
 /** Lane 0 is for tickets that are already under way; 1 to 5 are the priorities. */
@@ -45,7 +45,7 @@ const deliveryOf = (message: Msg, working: () => void): Delivery => ({
 /** `onKept` hears the reply subject of a message whenever it is taken or kept alive. */
 export async function openQueue(connection: NatsConnection, onKept?: (reply: string) => void): Promise<WorkQueue> {
   const client = jetstream(connection, { timeout: limits.natsRequestMs });
-  const manager = await jetstreamManager(connection, { checkAPI: false, timeout: limits.natsRequestMs });
+  const manager = await managerOf(connection);
   await persist(connection, () =>
     ensureStream(manager, { name: stream, subjects: [subjects.work], retention: RetentionPolicy.Workqueue }),
   );

@@ -1,6 +1,5 @@
 import { existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { Objm } from '@nats-io/obj';
 import pino from 'pino';
 import { systemClock } from '../../actors/runtime/clock.ts';
 import { Runtime } from '../../actors/runtime/runtime.ts';
@@ -78,12 +77,15 @@ export async function load(store: Store, path: string, manifest: Manifest) {
   writeFileSync(mark, at, { flush: true });
 
   const { connection } = store.nats;
-  await openBuckets(connection);
-  const buckets = new Objm(connection);
+  const buckets = new Map(Object.entries(await openBuckets(connection)));
   const loadEvent = await eventLoader(store);
   for await (const { name, content } of readArchive(path)) {
     const { bucket, object } = names.artifact.exec(name)?.groups ?? {};
-    if (bucket && object) await writeObject(connection, await buckets.open(bucket), object, content);
+    if (bucket && object) {
+      const target = buckets.get(bucket);
+      if (!target) throw new Error(`The backup has artifacts of ${bucket}, which this version does not know.`);
+      await writeObject(connection, target, object, content);
+    }
     if (names.report.test(name)) await writeNewFile(join(store.home, name), String(content));
     if (names.events.test(name)) for (const line of linesOf(content)) await loadEvent(JSON.parse(line));
   }

@@ -4,7 +4,6 @@ import { join } from 'node:path';
 import { openBuckets } from '../../events/artifacts.ts';
 import { limits } from '../../events/limits.ts';
 import { objectNames, readObject } from '../../events/objects.ts';
-import { persist } from '../../events/persist.ts';
 import type { Store } from '../store.ts';
 import type { AddFile } from './archive.ts';
 import { type Manifest, manifestName, names, workerNameIn } from './layout.ts';
@@ -23,8 +22,7 @@ async function saveEvents({ log }: Store, add: AddFile) {
 
 async function saveArtifacts({ nats }: Store, add: AddFile) {
   let count = 0;
-  for (const bucket of await openBuckets(nats.connection)) {
-    const { bucket: bucketName } = await persist(nats.connection, () => bucket.status());
+  for (const [bucketName, bucket] of Object.entries(await openBuckets(nats.connection))) {
     for (const name of await objectNames(nats.connection, bucketName)) {
       const content = await readObject(nats.connection, bucket, name);
       if (!content) continue;

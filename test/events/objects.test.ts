@@ -1,9 +1,9 @@
-import { once } from 'node:events';
 import { createServer, connect as dial } from 'node:net';
 import { connect } from '@nats-io/transport-node';
 import { expect, onTestFinished, test } from 'vitest';
 import { openBuckets } from '../../events/artifacts.ts';
 import { objectNames, writeObject } from '../../events/objects.ts';
+import { listening } from '../adapters/sandbox/support.ts';
 import { startNats } from '../drills/nats.ts';
 
 test('every object is named, once, although the connection breaks while they are listed', async () => {
@@ -19,10 +19,9 @@ test('every object is named, once, although the connection breaks while they are
       for (const socket of [client, server]) socket.destroy();
     });
   });
-  await once(relay.listen(0, '127.0.0.1'), 'listening');
-  const connection = await connect({ servers: `127.0.0.1:${relay.address().port}`, reconnectTimeWait: 100 });
-  onTestFinished(() => connection.close().finally(() => relay.close()));
-  const [bucket] = await openBuckets(connection);
+  const connection = await connect({ servers: `127.0.0.1:${await listening(relay)}`, reconnectTimeWait: 100 });
+  onTestFinished(() => connection.close());
+  const bucket = (await openBuckets(connection))['issue-fixer-artifacts'];
   const names = Array.from({ length: 500 }, (_, n) => `ticket/${n}`);
   for (const name of [...names, names[0]]) await writeObject(connection, bucket, name, Buffer.from(name));
 
