@@ -1,7 +1,6 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { copyFileSync, mkdtempSync, rmSync } from 'node:fs';
-import { createServer } from 'node:net';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
@@ -10,7 +9,7 @@ import pLimit from 'p-limit';
 import { expect, onTestFinished, test } from 'vitest';
 import { connectLocal } from '../../adapters/nats-server/connect.ts';
 import { openLog } from '../../events/jetstream-log.ts';
-import { temporaryFolder } from '../adapters/sandbox/support.ts';
+import { freePorts, temporaryFolder } from '../adapters/sandbox/support.ts';
 import { writeFiles } from '../support/git.ts';
 import { startStandIns } from '../support/stand-ins.ts';
 import { newTickets, rateOf, twentyTwoSteps } from './steps.ts';
@@ -23,10 +22,7 @@ const [inFlight, rounds] = [50, 3];
 const here = (name: string) => fileURLToPath(new URL(name, import.meta.url));
 
 async function startServer(command: (port: number, data: string) => string[], ready: RegExp) {
-  const finder = createServer().listen(0, '127.0.0.1');
-  await once(finder, 'listening');
-  const { port } = finder.address();
-  await once(finder.close(), 'close');
+  const [port] = await freePorts(1);
   const data = mkdtempSync(join(tmpdir(), 'issue-fixer-bench-'));
   const [program, ...args] = command(port, data);
   const server = spawn(program, args, { stdio: ['ignore', 'pipe', 'ignore'] });

@@ -1,5 +1,3 @@
-import { once } from 'node:events';
-import { createServer } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { jetstreamManager } from '@nats-io/jetstream';
 import { Kvm } from '@nats-io/kv';
@@ -9,21 +7,14 @@ import { expect, onTestFinished, test } from 'vitest';
 import { requireFitServer } from '../../adapters/nats-server/fitness.ts';
 import { limits } from '../../events/limits.ts';
 import { subjects } from '../../events/subjects.ts';
+import { freePorts } from '../adapters/sandbox/support.ts';
 import { eventually, makeProject } from '../support/project.ts';
 import { notABug } from '../support/scripted-agent.ts';
 import { startNats } from './nats.ts';
 
-async function freeAddresses(count: number) {
-  const servers = Array.from({ length: count }, () => createServer().listen(0, '127.0.0.1'));
-  await Promise.all(servers.map((server) => once(server, 'listening')));
-  const addresses = servers.map((server) => `127.0.0.1:${server.address().port}`);
-  await Promise.all(servers.map((server) => once(server.close(), 'close')));
-  return addresses;
-}
-
 /** Three servers, each with its name as a tag, and a project that uses them. */
 async function startCluster() {
-  const routes = await freeAddresses(3);
+  const routes = (await freePorts(3)).map((port) => `127.0.0.1:${port}`);
   const cluster = { name: 'drill', routes: routes.map((route) => `nats://${route}`) };
   const nodes = await Promise.all(
     routes.map((listen, n) =>

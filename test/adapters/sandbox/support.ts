@@ -34,6 +34,14 @@ export async function listening(server) {
   return server.address().port as number;
 }
 
+/** For programs that cannot pick a port themselves. */
+export async function freePorts(count: number) {
+  const servers = Array.from({ length: count }, () => createServer());
+  const ports = await Promise.all(servers.map(listening));
+  await Promise.all(servers.map((server) => once(server.close(), 'close')));
+  return ports;
+}
+
 /** A server on loopback that notes each request, and answers `ok`. */
 export async function mockServer() {
   const requests: string[] = [];
