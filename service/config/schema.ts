@@ -126,6 +126,17 @@ const rules = z.strictObject({
   maxOpenPullRequests: whole.optional(),
 });
 
+const playwright = z.strictObject({
+  config: globs.element
+    .regex(
+      /^(?!(.*\/)?\.\.\/)[^*]+\.[cm]?[jt]s$/,
+      'expected a file within the repository, such as playwright.config.ts',
+    )
+    .optional()
+    .describe('Specs get its `use` and its timeouts, and are kept in its test folder.'),
+  imports: globs.default([]).describe('Globs of the fixtures and page objects that a spec may import.'),
+});
+
 const caps = z.strictObject({
   runUsd: usd.default(defaultCaps.runUsd),
   ticketUsd: usd.default(defaultCaps.ticketUsd),
@@ -196,6 +207,7 @@ export const configSchema = z.strictObject({
     .describe("The repository's own lint, types and tests."),
   format: shellCommand.optional().describe('A formatter, run over each fix.'),
   files: texts.default([]).describe('Ignored files that the app needs, such as .env.local.'),
+  playwright: playwright.optional().describe("The repository's own Playwright suite, as it is on the base."),
   base: text.optional().describe("The branch that fixes start from. By default, the repository's default branch."),
   slots: whole.max(64).default(2).describe('How many tickets one process works on at a time.'),
   agent: agent.default({ kind: 'claude' }),
