@@ -1,7 +1,7 @@
 import type { Mount } from '../apps/sandbox/sandbox.ts';
 import type { App, Slot } from '../apps/workspace/slot.ts';
 import type { Files } from '../lib/files.ts';
-import type { ProofRecord } from './runs.ts';
+import type { ProofRecord, RunEvent } from './runs.ts';
 
 export interface SignIn {
   /** The absolute path of the team's script, which no model can have written. */
@@ -31,6 +31,8 @@ export interface RunContext {
   route?: string | null;
   /** One of the ticket's files, which a spec may upload as `attachments/NAME`. */
   readAttachment?(name: string): Promise<Buffer | null>;
+  /** Told when each run of a proof or a challenge starts, and when it ends. */
+  onRun?(event: RunEvent): void;
   signal: AbortSignal;
 }
 

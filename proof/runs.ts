@@ -184,6 +184,16 @@ export interface RunRow {
   durationMs: number;
 }
 
+/** A run has started, or has ended. */
+export interface RunEvent extends Pick<RunRow, 'side' | 'commit'> {
+  /** Counted from 1 on each side. It starts again when runs are thrown away. */
+  number: number;
+  /** How many runs that side is to have, at most. */
+  count: number;
+  /** Null while it runs. */
+  result: Pick<RunRow, 'outcome' | 'detail' | 'durationMs'> | null;
+}
+
 /** What the runs of one spec showed. It is plain JSON, and small enough to keep. */
 export interface ProofRecord {
   specSha256: string;

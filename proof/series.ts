@@ -1,7 +1,7 @@
 import { hasOwnData } from '../apps/services/launch.ts';
 import { type Conditions, isolationNeeded, planRerun, toRows } from './judge/series.ts';
 import type { RunContext } from './prover.ts';
-import { type ProofDeps, type RunResult, withRunningApp } from './running-app.ts';
+import { type ProofDeps, type RunningApp, type RunResult, withRunningApp } from './running-app.ts';
 import type { Isolation, RunRow, Side, SpecRun } from './runs.ts';
 import { type LoadedSpec, toWarmUpRoutes } from './spec/load.ts';
 
@@ -27,10 +27,27 @@ async function all<T>(promises: Promise<T>[]) {
   return Promise.all(promises);
 }
 
+/** Makes the run of a series that has this index, and tells of its start and its end. */
+async function makeRun(
+  { onRun }: RunContext,
+  { side, commit, count, first }: Series,
+  index: number,
+  pending: ReturnType<RunningApp['start']>,
+  alone = false,
+) {
+  const event = { side, commit, number: index + 1, count };
+  onRun?.({ ...event, result: null });
+  const made = await pending.run({ ...(index === 0 && first), alone });
+  for (const { outcome, detail, durationMs } of toRows(side, commit, [made.run])) {
+    onRun?.({ ...event, result: { outcome, detail, durationMs } });
+  }
+  return made;
+}
+
 async function runOverlapping(deps: ProofDeps, context: RunContext, spec: LoadedSpec, plan: Series[]) {
-  const perform = ({ commit, count, first }: Series) =>
-    withRunningApp(deps, context, commit, (app) =>
-      all(Array.from({ length: count }, (_, index) => app.start(spec).run(index === 0 ? first : {}))),
+  const perform = (series: Series) =>
+    withRunningApp(deps, context, series.commit, (app) =>
+      all(Array.from({ length: series.count }, (_, index) => makeRun(context, series, index, app.start(spec)))),
     );
   // The last series goes first: it is the one without the fix, which may have a timeout to wait out.
   return (await all(plan.toReversed().map(perform))).reverse();
@@ -40,10 +57,10 @@ async function runOverlapping(deps: ProofDeps, context: RunContext, spec: Loaded
 const mayRunSideBySide = (context: RunContext, { quiet }: Conditions) =>
   hasOwnData(context.app) && !quiet && !context.app.hosts?.length && !resetsBackend(context);
 
-const runSideBySide = (deps: ProofDeps, context: RunContext, spec: LoadedSpec, { commit, count, first }: Series) =>
+const runSideBySide = (deps: ProofDeps, context: RunContext, spec: LoadedSpec, series: Series) =>
   all(
-    Array.from({ length: count }, (_, index) =>
-      withRunningApp(deps, context, commit, (app) => app.start(spec).run(index === 0 ? first : {})),
+    Array.from({ length: series.count }, (_, index) =>
+      withRunningApp(deps, context, series.commit, (app) => makeRun(context, series, index, app.start(spec))),
     ),
   );
 
@@ -54,7 +71,7 @@ async function runSequentially(
   series: Series,
   { isolation, quiet }: Conditions,
 ) {
-  const { commit, count, first, isSettled } = series;
+  const { commit, count, isSettled } = series;
   const results: RunResult[] = [];
   const goesOn = () => results.length < count && !isSettled?.(runsOf(results));
   const keepsServer = () => isolationNeeded(runsOf(results), isolation, resetsBackend(context)) !== 'freshServer';
@@ -64,7 +81,7 @@ async function runSequentially(
       while (current) {
         // The next runner starts while this one's test runs.
         const next = results.length + 1 < count && keepsServer() ? app.start(spec) : undefined;
-        results.push(await current.run({ ...(results.length === 0 ? first : {}), alone: quiet }));
+        results.push(await makeRun(context, series, results.length, current, quiet));
         current = goesOn() && keepsServer() ? next : undefined;
       }
     });
