@@ -1,4 +1,5 @@
 import { digest } from '../lib/digest.ts';
+import { evidenceFiles, fullRecording } from './evidence.ts';
 import { judgeRun } from './judge/run.ts';
 import { disagree, judgeBase, pageErrorsOf, runsNeeded, toRows } from './judge/series.ts';
 import { proofLimits } from './limits.ts';
@@ -58,7 +59,10 @@ export async function confirm(deps: ProofDeps, request: Request): Promise<Confir
 
   const isSettled = (runs: SpecRun[]) => disagree(runs) || runs.some((run) => judgeRun(run).outcome === 'invalid');
   try {
-    const first = { recordsVideo: true, lingerMs: request.confirmed && lingerAfter(request.confirmed) };
+    const first = {
+      records: [...fullRecording, 'functions' as const],
+      lingerMs: request.confirmed && lingerAfter(request.confirmed),
+    };
     const { sides, flaky, ...learned } = await runSeries(deps, request, {
       spec,
       flaky: request.flaky,
@@ -82,10 +86,10 @@ export async function confirm(deps: ProofDeps, request: Request): Promise<Confir
     };
     const telling = results.find(({ run }) => judgeRun(run).outcome !== 'failed') ?? results[0];
     const parts = [`${judgement.verdict}: ${judgement.reason}`, ...describeRows(record)];
-    const files = toReportFiles([...parts, ...(telling ? describeRun(telling.run) : [])], {
-      'before.png': telling?.picture,
-      'before.webm': telling?.video,
-    });
+    const files = toReportFiles(
+      [...parts, ...(telling ? describeRun(telling.run) : [])],
+      evidenceFiles('before', telling),
+    );
     // The reporter is told this reason, and a page that we cut off from its backend may be all that is wrong.
     const causes = judgement.verdict === 'REPRODUCED' ? [] : record.refused.slice(0, 1);
     return { ...judgement, reason: [judgement.reason, ...causes].join(' '), record, files };

@@ -4,27 +4,17 @@ import { AppStartError, type Server } from '../apps/workspace/slot.ts';
 import { messageOf } from '../lib/errors.ts';
 import { isDistinctive } from '../lib/secret-values.ts';
 import { type Lock, withBackend } from './backend.ts';
-import { type RunReport, type Session, specFileName } from './browser/protocol.ts';
+import { type Session, specFileName } from './browser/protocol.ts';
 import type { PendingRun, Runner, RunOptions, RunRequest } from './browser/runner.ts';
-import { createHider, hideIn, passwordsIn, secretsOf } from './browser/secrets.ts';
+import { createHider, passwordsIn, secretsOf } from './browser/secrets.ts';
+import { type RunResult, toRunResult, withoutSecrets } from './evidence.ts';
 import { lacksOwnCode } from './judge/page.ts';
 import type { RunContext, SignIn } from './prover.ts';
-import type { SpecRun } from './runs.ts';
 import type { RunnableSpec } from './spec/load.ts';
 
 export interface ProofDeps {
   runner: Runner;
   lock: Lock;
-}
-
-/** A run and its pictures, with no secret in them. */
-export interface RunResult {
-  run: SpecRun;
-  picture?: Buffer;
-  video?: Buffer;
-  saved: [name: string, picture: Buffer][];
-  /** A first try, which the dev server disturbed. */
-  discarded?: SpecRun;
 }
 
 /** A fresh server of one commit, signed in to if the app needs it. */
@@ -34,7 +24,7 @@ export interface RunningApp {
    * test begins, and the others wait for that.
    */
   start(spec: RunnableSpec): {
-    run(options?: Pick<RunOptions, 'recordsVideo' | 'alone' | 'lingerMs'>): Promise<RunResult>;
+    run(options?: Pick<RunOptions, 'records' | 'alone' | 'lingerMs'>): Promise<RunResult>;
   };
   /** The end of what the server has printed. */
   output(): string;
@@ -78,26 +68,6 @@ async function signIn(runner: Runner, context: RunContext, server: Server, { scr
     throw fail('The app keeps the password in a cookie or in storage, where a spec could read it.');
   }
   return result.session;
-}
-
-function toRunResult({ run, picture, video, saved }: RunReport): RunResult {
-  const decode = (base64: string) => Buffer.from(base64, 'base64');
-  return {
-    run,
-    picture: picture ? decode(picture) : undefined,
-    video: video ? decode(video) : undefined,
-    saved: saved.map(([name, each]) => [name, decode(each)]),
-  };
-}
-
-/** Takes the session's secrets, those that the run added included, out of its report. */
-function withoutSecrets(report: RunReport, secrets: string[]): RunResult {
-  const run = hideIn(report.run, createHider(secrets));
-  const { snapshot } = report.run;
-  if (createHider(secrets.filter(isDistinctive))(snapshot) === snapshot) return toRunResult({ ...report, run });
-  // Text can be hidden, but pixels cannot.
-  const notice = 'harness: the page shows a secret, so its pictures are withheld';
-  return { run: { ...run, console: [...run.console, notice] }, saved: [] };
 }
 
 async function serve<T>(runner: Runner, context: RunContext, commit: string, use: (app: RunningApp) => Promise<T>) {

@@ -1,7 +1,9 @@
 import { hasOwnData } from '../apps/services/launch.ts';
+import type { RunOptions } from './browser/runner.ts';
+import type { RunResult } from './evidence.ts';
 import { type Conditions, isolationNeeded, planRerun, toRows } from './judge/series.ts';
 import type { RunContext } from './prover.ts';
-import { type ProofDeps, type RunningApp, type RunResult, withRunningApp } from './running-app.ts';
+import { type ProofDeps, type RunningApp, withRunningApp } from './running-app.ts';
 import type { Isolation, RunRow, Side, SpecRun } from './runs.ts';
 import { type LoadedSpec, toWarmUpRoutes } from './spec/load.ts';
 
@@ -11,7 +13,7 @@ export interface Series {
   commit: string;
   count: number;
   /** Options for the first run alone. */
-  first?: { recordsVideo?: boolean; lingerMs?: number };
+  first?: Pick<RunOptions, 'records' | 'lingerMs'>;
   /** Whether these runs already decide the matter, so that no more need be made. */
   isSettled?(runs: SpecRun[]): boolean;
 }

@@ -1,10 +1,11 @@
 import { inventedBy } from './confirm.ts';
+import type { RunResult } from './evidence.ts';
 import { findBreakage } from './judge/page.ts';
 import { describeJudgement, type Judgement, judgeRun } from './judge/run.ts';
 import { contextForSpec } from './other-app.ts';
 import type { RunContext } from './prover.ts';
 import { blockedBy, describeRun, section } from './report.ts';
-import { type ProofDeps, type RunResult, withRunningApp } from './running-app.ts';
+import { type ProofDeps, withRunningApp } from './running-app.ts';
 import { loadSpec } from './spec/load.ts';
 
 const headlines = {

@@ -1,5 +1,6 @@
 import { digest } from '../lib/digest.ts';
 import { confirm, inventedBy, lingerAfter, mergeRefusals } from './confirm.ts';
+import { evidenceFiles, fullRecording } from './evidence.ts';
 import { judgeRun } from './judge/run.ts';
 import { judgeFix, runsNeeded, toRows } from './judge/series.ts';
 import type { Prover, Validation } from './prover.ts';
@@ -40,7 +41,7 @@ export async function validate(deps: ProofDeps, request: Request): Promise<Valid
           side: 'candidate',
           commit: candidate,
           count: runsNeeded(isFlaky),
-          first: { recordsVideo: true, lingerMs: lingerAfter(confirmation) },
+          first: { records: fullRecording, lingerMs: lingerAfter(confirmation) },
           isSettled: (runs) => runs.some(didNotPass),
         },
         { side: 'reverted', commit: base, count: 1 },
@@ -81,8 +82,7 @@ export async function validate(deps: ProofDeps, request: Request): Promise<Valid
     const is = after.find(({ run }) => didNotPass(run)) ?? after[0];
     const details = was && is ? [describeDifference(was.run, is.run), '# With the fix', ...describeRun(is.run)] : [];
     const files = toReportFiles([`${judgement.verdict}: ${judgement.reason}`, ...describeRows(record), ...details], {
-      'after.png': is?.picture,
-      'after.webm': is?.video,
+      ...evidenceFiles('after', is),
       'side-by-side.png': was?.picture && is?.picture && (await deps.runner.sideBySide([was.picture, is.picture])),
     });
     return { ...judgement, record, files };

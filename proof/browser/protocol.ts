@@ -18,11 +18,15 @@ export interface Session {
   sessionStorage: Record<string, string>;
 }
 
+/** What a run records beyond what it is judged by. Each costs time. */
+export type Recording = 'pictures' | 'video' | 'trace' | 'functions';
+
 /** A spec never sees these, so it cannot tell its side or which run it is. */
 export interface RunSettings {
   origin: string;
-  /** Set if a video is wanted. */
-  ffmpeg?: string;
+  records: Recording[];
+  /** Without it there is no video. */
+  ffmpeg: string | null;
   /** The session to start with. Where there is one, even an empty one, the session at the end is reported. */
   session?: Session;
   /** Routes to load before the test's clock starts, so that the dev server has compiled them. */

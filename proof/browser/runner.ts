@@ -17,8 +17,7 @@ export interface RunRequest extends RunFiles, Pick<Launch, 'network' | 'env'> {
   signal: AbortSignal;
 }
 
-export interface RunOptions extends Partial<Pick<RunSettings, 'session' | 'warmUp' | 'lingerMs'>> {
-  recordsVideo?: boolean;
+export interface RunOptions extends Partial<Pick<RunSettings, 'session' | 'warmUp' | 'lingerMs' | 'records'>> {
   /** No other run of this process may start or run meanwhile. */
   alone?: boolean;
   /** Called once the routes in `warmUp` have been loaded. */
@@ -82,11 +81,11 @@ export function createRunner(sandbox: Sandbox, found: Browser) {
     }
     open.add(cancel);
 
-    async function run({ recordsVideo, alone, onWarm, session, warmUp = [], lingerMs = 0 }: RunOptions = {}) {
+    async function run({ alone, onWarm, warmUp = [], lingerMs = 0, records = [], ...rest }: RunOptions = {}) {
       const playwright = await ready;
-      const ffmpeg = (recordsVideo && browser.ffmpeg) || undefined;
+      const settings = { ...rest, origin: request.origin, ffmpeg: browser.ffmpeg, warmUp, lingerMs, records };
       const report = await scheduler[alone ? 'runAlone' : 'run'](async () => {
-        await writeSettings(playwright.folder, { origin: request.origin, ffmpeg, session, warmUp, lingerMs });
+        await writeSettings(playwright.folder, settings);
         await playwright.reach('warm', proofLimits.warmUpMs + proofLimits.specRunMs);
         onWarm?.();
         return playwright.finish(proofLimits.specRunMs);

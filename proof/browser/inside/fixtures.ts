@@ -85,7 +85,8 @@ export const test = plainTest.extend<{ _observer: undefined }, { _settings: RunS
     async ({ browser, page, _settings: settings }, use, info) => {
       const observer = observe(browser, settings);
       await restoreSessionStorage(page.context(), settings.origin, settings.session);
-      const encodeVideo = settings.ffmpeg ? await recordVideo(page, settings.ffmpeg) : undefined;
+      const encodeVideo =
+        settings.records.includes('video') && settings.ffmpeg ? await recordVideo(page, settings.ffmpeg) : undefined;
       await use(undefined);
       const evidence = await takeLastLook(page.context(), observer, settings, asserted, info.status === 'passed');
       const capture: Capture = { ...evidence, saved: readSavedPictures(), video: encodeVideo?.() };
