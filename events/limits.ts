@@ -36,6 +36,15 @@ export const limits = {
 
   artifactBytesMax: 256 * mebibyte, // Above the largest attachment or transcript. Each is read into memory whole.
 
+  liveWriteMs: second, // How often a running step's progress is stored, if it has made any.
+  liveStepsMax: 500, // Running steps, and the newest of those that were cancelled, crashed or failed.
+  // A step's progress is one message, and a server takes a mebibyte by default.
+  liveTranscriptBytesMax: mebibyte / 2,
+  liveLineCharsMax: 50_000,
+  livePromptCharsMax: 100_000,
+  liveRunsMax: 200,
+  liveDetailCharsMax: 300,
+
   natsRequestMs: 3 * second, // A reply lost in a restart is asked for again well within a lease.
   natsRetryMs: 100,
   natsPatienceMs: minute, // After this the step gives up, and its ticket is redelivered.

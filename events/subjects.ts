@@ -7,6 +7,8 @@ export const subjects = {
   actor: (kind: string, id: string) => `issue-fixer.event.${kind}.${token(id)}`,
   work: 'issue-fixer.work.*',
   lane: (lane: number) => `issue-fixer.work.${lane}`,
+  liveSteps: 'issue-fixer.live.>',
+  liveStep: (id: string, step: number) => `issue-fixer.live.${token(id)}.${step}`,
   liveWorkers: 'issue-fixer.roll-call',
   configuration: 'issue-fixer.configuration',
   operator: (command: string) => `issue-fixer.op.${command}`,

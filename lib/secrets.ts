@@ -68,6 +68,14 @@ export const hide = (text: string, secrets: string[]) =>
 /** Replaces the value of each variable with its name. */
 export const withoutSecrets = (text: string, secrets: Secrets) => replaceAll(text, distinctive(secrets));
 
+/** For text that comes a few lines at a time: each line of a secret, such as a private key, is a secret too. */
+export const withLines = (secrets: Secrets): Secrets =>
+  Object.fromEntries(
+    Object.entries(secrets)
+      .flatMap(([name, value]) => [...new Set([value, ...value.split(/\r?\n/)])].map((part) => [name, part] as const))
+      .map(([name, part], index) => [`${name.replace(/#\d+$/, '')}#${index}`, part]),
+  );
+
 /** The name of a variable whose value the text holds. */
 export const findKnownSecret = (text: string, secrets: Secrets) =>
   distinctive(secrets).find(([, value]) => spellings(value).some((form) => text.includes(form)))?.[0];

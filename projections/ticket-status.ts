@@ -6,7 +6,7 @@ import { awaitedSchema } from '../machines/ticket/context.ts';
 
 /** Where a ticket is, going by its last entry alone. */
 export interface TicketStatus
-  extends Pick<TicketContext, 'app' | 'environment' | 'rounds'>,
+  extends Pick<TicketContext, 'app' | 'environment' | 'rounds' | 'step'>,
     Pick<Ticket, 'source' | 'key' | 'title' | 'location' | 'priority' | 'createdAt'> {
   state: string;
   id: string;
@@ -41,6 +41,7 @@ function statusOfUnreadable({ id, seq, at, problem, stored }: UnreadableEntry): 
       due: null,
       deadline: null,
       rounds: 0,
+      step: 0,
       branch: null,
       pullRequest: null,
     },
@@ -50,7 +51,7 @@ function statusOfUnreadable({ id, seq, at, problem, stored }: UnreadableEntry): 
 export function statusOf(entry: EntryOf<'issue'> | UnreadableEntry): TicketStatus {
   if (entry.actor === 'unreadable') return statusOfUnreadable(entry);
   const { id, seq, at, state, substate, context } = entry;
-  const { ticket, ending, owner, deadline, app, environment, rounds, publication } = context;
+  const { ticket, ending, owner, deadline, app, environment, rounds, step, publication } = context;
   // Cancelling takes effect at once. Only telling the tracker has to wait for a worker.
   const outcome = outcomes.find((name) => name === state || (name === 'cancelled' && name === ending?.outcome)) ?? null;
   const awaits = awaitedSchema.options.find((name) => name === substate) ?? null;
@@ -76,6 +77,7 @@ export function statusOf(entry: EntryOf<'issue'> | UnreadableEntry): TicketStatu
     awaits,
     deadline: (awaits && awaits !== 'operator' && ending?.deadline) || null,
     rounds,
+    step,
     branch: publication?.branch ?? null,
     pullRequest: publication?.pullRequest?.url ?? null,
   };

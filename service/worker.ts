@@ -10,6 +10,7 @@ import { stepSettings } from '../actors/ticket/perform.ts';
 import { expireEvidence } from '../actors/ticket/writing/evidence.ts';
 import { Worker } from '../actors/worker/worker.ts';
 import { openLease } from '../events/lease.ts';
+import { openLiveSteps } from '../events/live.ts';
 import { openQueue, type WorkQueue } from '../events/queue.ts';
 import type { HoldKey } from '../events/resources.ts';
 import { StoreDown, waitAsWorker } from '../events/retry.ts';
@@ -115,6 +116,7 @@ export async function openWorker(service: Service, lock: Lock, { takesTicketsIn 
       ...{ runtime, queue, name, takes, watchDisk, currentSettings: current, slots: own.slots },
       incarnation: randomBytes(3).toString('hex'),
       artifactStore: deps.artifactStore,
+      liveSteps: await openLiveSteps(nats.connection),
       resetSlot: (slot) => slots.slot(slot).reset(),
       async tidy() {
         await slots.collectGarbage();

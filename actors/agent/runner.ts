@@ -49,6 +49,7 @@ export const agentRunner = (agentFor: (phase: string) => Agent): AgentRunner => 
         ...spent,
         failure: new ClassifiedError({ kind: 'retryable' }, describeInvalid(error)),
         overBudget: false,
+        invalidResult: files['result.json'],
       };
     }
   },

@@ -1,7 +1,7 @@
-import type { Logger } from 'pino';
 import { ArtifactTree } from '../../events/artifact-tree.ts';
 import type { ArtifactStore } from '../../events/artifacts.ts';
 import { limits } from '../../events/limits.ts';
+import type { LiveSteps } from '../../events/live.ts';
 import { messageOf } from '../../lib/errors.ts';
 import { checkMayWrite, fence } from '../../lib/fence.ts';
 import type { BreakerContext } from '../../machines/breaker.ts';
@@ -14,6 +14,7 @@ import type { Conclusion } from './conclude.ts';
 import { concludeError, concludeResult, describeEnd, Stopped } from './conclude.ts';
 import type { Blocker } from './gate.ts';
 import { blockerOf } from './gate.ts';
+import { LiveReport } from './live.ts';
 import type { Permit } from './permit.ts';
 import { askPermit } from './permit.ts';
 import type { Job, Step, Workflow } from './step.ts';
@@ -21,6 +22,7 @@ import type { Job, Step, Workflow } from './step.ts';
 export interface RunnerDeps {
   runtime: Runtime;
   artifactStore: ArtifactStore;
+  liveSteps?: LiveSteps;
   /** Watches the disk during one run of a workflow's step. A full one shows as all sorts of errors and verdicts. */
   watchDisk?(id: string): Disposable & { wasFull(end: { failed: boolean; text: string }): Promise<boolean> };
 }
@@ -77,7 +79,7 @@ export class StepRunner<Context extends { step: number; artifacts: string | null
   }
 
   async #runStep({ state: phase, context }: State<Context>, step: Step<Context>, breaker: BreakerContext) {
-    const { runtime } = this.#deps;
+    const { runtime, liveSteps } = this.#deps;
     const workflow = this.#workflow;
     const stamp = { step: context.step, phase };
     const began = runtime.clock.now();
@@ -99,11 +101,13 @@ export class StepRunner<Context extends { step: number; artifacts: string | null
 
     const logger = runtime.logger.child({ ...workflow.logFields(context), phase });
     logger.debug('Started.');
+    const live = liveSteps && new LiveReport(liveSteps, runtime.clock, workflow.id, stamp.step);
     const {
       event: end,
       returned,
       breaker: news,
-    } = await this.#perform(step, started.context, permit, deadline, logger);
+    } = await this.#perform(step, started.context, permit, deadline, { logger, live });
+    if (end.type !== 'phase.completed') await live?.keep();
     const event = step.isProbe && end.type === 'phase.completed' ? probePassed : end;
     logger.debug(`Recording: ${describeEnd(event)}`);
 
@@ -115,6 +119,7 @@ export class StepRunner<Context extends { step: number; artifacts: string | null
     await permit.settle(returned);
     const costUsd = permit.costUsd() || undefined;
     const ended = await workflow.send({ ...event, ...stamp, costUsd });
+    if (end.type === 'phase.completed') await live?.discard();
     // Not sooner, or the logs could tell of a result that a kill then loses.
     logger.info({ costUsd }, describeEnd(event));
     if (ended.context.step !== stamp.step) return ended;
@@ -128,7 +133,7 @@ export class StepRunner<Context extends { step: number; artifacts: string | null
     context: Context,
     permit: Permit,
     deadline: number,
-    logger: Logger,
+    { logger, live }: Pick<Job<Context>, 'logger' | 'live'>,
   ): Promise<Conclusion> {
     const { runtime, artifactStore, watchDisk } = this.#deps;
     const { id } = this.#workflow;
@@ -158,8 +163,11 @@ export class StepRunner<Context extends { step: number; artifacts: string | null
     try {
       artifacts = await ArtifactTree.open(artifactStore, id, context.artifacts);
       signal.throwIfAborted();
-      const { budgetUsd, meter } = permit;
-      const job = { id, context, artifacts, signal, logger, budgetUsd, meter, write };
+      const meter = (usd: number) => {
+        permit.meter(usd);
+        live?.showCost(permit.costUsd());
+      };
+      const job = { id, context, artifacts, signal, logger, live, budgetUsd: permit.budgetUsd, meter, write };
       const result = await unlessStuck(runtime.clock, limits.abandonMs, signal, step.perform(job));
       // An outside write that has been made stands. Any other result may be the full disk's doing.
       const hasWritten = step.allowance === 'write' || step.allowance === 'closing write';

@@ -5,6 +5,7 @@ import type { Allowance, HoldKey, Reservation } from '../../events/resources.ts'
 import type { StepEvent } from '../../events/step.ts';
 import type { BreakerContext } from '../../machines/breaker.ts';
 import type { State } from '../../machines/state.ts';
+import type { LiveReport } from './live.ts';
 
 /** What a step's function is given for one run. */
 export interface Job<Context> {
@@ -19,6 +20,8 @@ export interface Job<Context> {
   /** For a step with an agent: what that may spend, and where to report the cost so far. */
   budgetUsd: number;
   meter(usd: number): void;
+  /** Shows its progress, where anyone can watch. */
+  live?: LiveReport;
   /** Runs an outside write, unless this process has lost the step. */
   write<Result>(act: () => Promise<Result>): Promise<Result>;
 }

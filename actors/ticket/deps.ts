@@ -38,7 +38,7 @@ export type AppDeps = Omit<PhaseDeps, 'agent'>;
 export type TicketJob = Job<TicketContext> & { slot: number };
 
 /** What it takes to know which code a job is about. */
-export type Subject = Pick<TicketJob, 'context' | 'artifacts' | 'slot' | 'signal'>;
+export type Subject = Pick<TicketJob, 'context' | 'artifacts' | 'slot' | 'signal' | 'live'>;
 
 /** What the machine's routing guarantees to be there by now. */
 export function known<Value>(value: Value | null | undefined, what: string): Value {

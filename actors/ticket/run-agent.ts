@@ -12,6 +12,7 @@ import { renderPrompt, type TicketValues } from '../agent/prompts.ts';
 import { OverBudget } from '../steps/step.ts';
 import { fetchFoundation, rebuildCandidate } from './candidate.ts';
 import type { PhaseDeps, TicketJob } from './deps.ts';
+import { watchAgent } from './live.ts';
 import { openRunContext, otherAppsOf, type TicketRunContext } from './run-context.ts';
 import { scrubbed } from './scrub.ts';
 import { readTicketText } from './shared-artifacts.ts';
@@ -114,6 +115,7 @@ async function ask<Result>(
       timeoutMs: deps.settings.budgetMs(name),
       budgetUsd: job.budgetUsd,
       onCost: job.meter,
+      ...watchAgent(deps, job),
       signal,
     });
   } finally {
@@ -145,7 +147,8 @@ export async function runAgent<Result>(
       'transcript.jsonl': Buffer.from(outcome.transcript),
     });
     if ('failure' in outcome) {
-      await job.artifacts.replace('failure', record);
+      const invalid = outcome.invalidResult && scrubbed(deps, { 'invalid-result.json': outcome.invalidResult });
+      await job.artifacts.replace('failure', { ...record, ...invalid });
       throw outcome.overBudget ? new OverBudget(outcome.failure.message) : outcome.failure;
     }
     const kept = Object.entries(outcome.files).filter(([file]) => isKept(file));

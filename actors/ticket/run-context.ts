@@ -8,6 +8,7 @@ import type { RunContext } from '../../proof/prover.ts';
 import { MustWait } from '../runtime/failures.ts';
 import type { Target } from '../settings.ts';
 import { type AppDeps, known, type Subject } from './deps.ts';
+import { watchRuns } from './live.ts';
 
 export type TicketRunContext = RunContext & { app: Target };
 
@@ -71,7 +72,7 @@ export async function openRunContext(
   await slot.setBase(base);
   const route = routeSchema.parse(await job.artifacts.result('target'))?.route;
   const readAttachment = (name: string) => job.artifacts.read(`collect/attachments/${name}`);
-  return { slot, app, base, route, readAttachment, signal: job.signal };
+  return { slot, app, base, route, readAttachment, signal: job.signal, ...watchRuns(deps, job) };
 }
 
 /** Parks the app's environment if the unmodified base cannot be served, since that is no ticket's fault. */

@@ -26,6 +26,9 @@ export interface AgentTask {
   timeoutMs: number;
   budgetUsd: number;
   onCost?(usdSoFar: number): void;
+  onPrompt?(prompt: string): void;
+  /** Whole lines, a few at a time, without the secrets that it was given. */
+  onPrinted?(text: string): void;
   signal: AbortSignal;
 }
 
@@ -41,6 +44,8 @@ export interface Failure {
   failure: ClassifiedError;
   /** The dollar budget stopped it. The failure is then `retryable`: whether more may be spent is not ours to say. */
   overBudget: boolean;
+  /** A `result.json` that was refused, as it was written. */
+  invalidResult?: Buffer;
 }
 
 export interface Agent {

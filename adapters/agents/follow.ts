@@ -9,10 +9,11 @@ import type { Reader } from './program.ts';
 export async function follow(
   agent: SandboxedProgram,
   reader: Reader,
-  { timeoutMs, onCost }: AgentTask,
+  { timeoutMs, onCost, onPrinted }: Pick<AgentTask, 'timeoutMs' | 'onCost' | 'onPrinted'>,
   outputFolder: string,
 ) {
   const printed = { stdout: [] as string[], stderr: [] as string[] };
+  const untold: string[] = [];
   let stoppedFor: 'time' | 'output' | 'grace' | 'failure' | undefined;
   let grace: NodeJS.Timeout | undefined;
   let [bytes, lineCount] = [0, 0];
@@ -35,9 +36,17 @@ export async function follow(
     }
   }
 
+  function tellPrinted() {
+    const lines = untold.splice(0);
+    if (lines.length > 0) onPrinted?.(lines.join('\n'));
+  }
+
   async function readLines(input: SandboxedProgram['stdout'], take: (line: string) => void) {
     const lines = createInterface({ input, crlfDelay: Number.POSITIVE_INFINITY }).on('line', take);
-    lines.on('line', () => lineCount++);
+    lines.on('line', (line) => {
+      lineCount++;
+      untold.push(line);
+    });
     // Counted in chunks, since a line may never end.
     input.on('data', (chunk: Buffer) => {
       bytes += chunk.length;
@@ -51,6 +60,7 @@ export async function follow(
 
   const deadline = setTimeout(stop, timeoutMs, 'time');
   const peeking = setInterval(heed, agentLimits.peekMs, () => reader.peek?.(outputFolder));
+  const telling = setInterval(tellPrinted, agentLimits.peekMs);
   try {
     const [exitCode] = await Promise.all([
       agent.exited,
@@ -70,6 +80,8 @@ export async function follow(
   } finally {
     clearTimeout(deadline);
     clearInterval(peeking);
+    clearInterval(telling);
     clearTimeout(grace);
+    tellPrinted();
   }
 }

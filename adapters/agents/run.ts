@@ -5,7 +5,7 @@ import type { Launch, Sandbox } from '../../apps/sandbox/sandbox.ts';
 import { ClassifiedError, messageOf } from '../../lib/errors.ts';
 import { type Files, jsonFile } from '../../lib/files.ts';
 import { embeddedSecrets, secretsInVariable } from '../../lib/secret-values.ts';
-import { withoutSecrets } from '../../lib/secrets.ts';
+import { withLines, withoutSecrets } from '../../lib/secrets.ts';
 import type { Agent, AgentTask, Failure } from './agent.ts';
 import { readOutputs, writeInputs } from './folders.ts';
 import { follow } from './follow.ts';
@@ -86,19 +86,20 @@ async function collect(outputFolder: string): Promise<{ files: Files } | Failure
   }
 }
 
-/** Replaces each secret that `find` sees in a variable by the variable's name. */
-function hiding(variables: Record<string, string>, find: (name: string, value: string) => string[]) {
-  const secrets = Object.entries(variables).flatMap(([name, value]) =>
-    find(name, value).map((secret, index) => [`${name}#${index}`, secret]),
+/** Each secret that `find` sees in a variable, under the variable's name. */
+const secretsIn = (variables: Record<string, string>, find: (name: string, value: string) => string[]) =>
+  Object.fromEntries(
+    Object.entries(variables).flatMap(([name, value]) =>
+      find(name, value).map((secret, index) => [`${name}#${index}`, secret]),
+    ),
   );
-  return (text: string) => withoutSecrets(text, Object.fromEntries(secrets));
-}
 
 /** Files end up in pull requests. They must also still work, so here a value that is no credential stays. */
 function filesWithoutSecrets(files: Files, variables: Record<string, string>): Files {
   // A character for each byte, so that a file which is not text comes out as it went in.
   const asBytes = (text: string | Buffer) => Buffer.from(text).toString('latin1');
-  const hide = hiding(variables, (name, value) => secretsInVariable(name, value).map(asBytes));
+  const secrets = secretsIn(variables, (name, value) => secretsInVariable(name, value).map(asBytes));
+  const hide = (text: string) => withoutSecrets(text, secrets);
   return Object.fromEntries(
     Object.entries(files).map(([name, content]) => [name, Buffer.from(hide(asBytes(content)), 'latin1')]),
   );
@@ -106,7 +107,9 @@ function filesWithoutSecrets(files: Files, variables: Record<string, string>): F
 
 export async function runProgram(program: Program, sandbox: Sandbox, task: AgentTask): ReturnType<Agent['run']> {
   const { passedVariables = {} } = program;
-  const hide = hiding(passedVariables, (_, value) => [value, ...embeddedSecrets(value)]);
+  const secrets = secretsIn(passedVariables, (_, value) => [value, ...embeddedSecrets(value)]);
+  const hide = (text: string) => withoutSecrets(text, secrets);
+  const onPrinted = (text: string) => task.onPrinted?.(withoutSecrets(text, withLines(secrets)));
   const spent = { costUsd: 0, prompt: '', transcript: '' };
 
   async function runIn(scratch: string) {
@@ -115,9 +118,10 @@ export async function runProgram(program: Program, sandbox: Sandbox, task: Agent
       const network = gateway ? { loopback: [gateway.port] } : own.network;
       const { launch, prompt, outputFolder } = await layOutFolders(task, { ...own, network }, scratch, sandbox);
       spent.prompt = prompt;
+      task.onPrompt?.(prompt);
       const agent = await sandbox.start(launch);
       void gateway?.failed.then(() => agent.stop());
-      const raw = await follow(agent, reader, task, outputFolder);
+      const raw = await follow(agent, reader, { ...task, onPrinted }, outputFolder);
       // Hidden before anything is cut short, since half a secret would no longer be found.
       const ending = { ...raw, stdout: hide(raw.stdout), stderr: hide(raw.stderr) };
       spent.transcript = [ending.stdout, ending.stderr].filter(Boolean).join('\n');

@@ -37,7 +37,7 @@ test.for(['ISSUE_FIXER_EVENTS', 'KV_issue-fixer-leases'])(
   async (name, { skip }) => {
     const { project, connection, streams } = await startCluster();
     expect((await project.fix()).ticket).toMatchObject({ outcome: 'declined' });
-    expect((await streams.list().next()).map(({ config }) => config.num_replicas)).toEqual([1, 1, 1, 1, 1, 1]);
+    expect((await streams.list().next()).map(({ config }) => config.num_replicas)).toEqual(Array(7).fill(1));
 
     skip(!/^2\.(9|10|11)\./.test(connection.info.version), 'This nats-server is safe with replicas.');
     await streams.update(name, { num_replicas: 3 });

@@ -1,19 +1,14 @@
 import { clip } from '../../../actors/runtime/failures.ts';
 import type { Turn } from '../../../adapters/agents/kind.ts';
-import { agentKinds } from '../../../adapters/agents/kinds.ts';
+import { turnsIn } from '../../../adapters/agents/kinds.ts';
 import { html } from '../../report/markup.ts';
 import { dashboardLimits } from '../limits.ts';
 import { code, empty, number } from './parts.ts';
 
-function knownTurns(line: string) {
-  return agentKinds.reduce<Turn[] | null>((found, kind) => found ?? kind.turnsIn?.(line) ?? null, null);
-}
-
-/** A transcript does not name its agent, so each kind is asked about each line. */
 function turnsOf(text: string) {
   const turns: Turn[] = [];
   for (const line of text.split('\n')) {
-    const [known, last] = [line.startsWith('{') && knownTurns(line), turns.at(-1)];
+    const [known, last] = [turnsIn(line), turns.at(-1)];
     if (known) turns.push(...known);
     else if (last?.who === 'Printed') last.text += `\n${line}`;
     else turns.push({ who: 'Printed', kind: 'output', text: line });
