@@ -36,6 +36,7 @@ export const describeRun = (run: SpecRun) => [
   section('Console', run.console),
   section('Failed requests', run.failedLoads.slice(0, proofLimits.specLinesMax).map(describeLoad)),
   section('Stopped by Issue-Fixer, and no fault of the app', run.refused),
+  section('Server output', [run.serverLog ?? '']),
   section('Answers that the spec made up', run.invented),
   section('Accessibility snapshot of the last page', [run.snapshot]),
 ];

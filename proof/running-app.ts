@@ -10,6 +10,7 @@ import { createHider, passwordsIn, secretsOf } from './browser/secrets.ts';
 import { type RunResult, toRunResult, withoutSecrets } from './evidence.ts';
 import { lacksOwnCode } from './judge/page.ts';
 import type { RunContext, SignIn } from './prover.ts';
+import { withServerSide } from './server-side.ts';
 import type { RunnableSpec } from './spec/load.ts';
 
 export interface ProofDeps {
@@ -95,7 +96,7 @@ async function serve<T>(runner: Runner, context: RunContext, commit: string, use
       started.push(pending);
       return {
         async run(options) {
-          const report = await runWarm(pending, routes, { ...options, session });
+          const report = withServerSide(await runWarm(pending, routes, { ...options, session }), server);
           // A run that lost its server has shown nothing about the bug or the fix.
           const exceeded = server.exceeded();
           if (exceeded) throw new AppStartError(`The server did not last the run. ${exceeded}`, hide(server.output()));

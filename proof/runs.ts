@@ -109,6 +109,8 @@ export interface Observations {
   wrote: { server: boolean; backend: boolean };
   /** The dev server found more to compile, and pulled the page's code from under it. */
   recompiled: boolean;
+  /** Some answer had a status of 500 or more, even if a later try went well. */
+  sawServerError: boolean;
   pageErrors: string[];
   console: string[];
   consoleErrors: string[];
@@ -135,6 +137,8 @@ export interface SpecRun extends Observations {
   errors: string[];
   steps: Step[];
   durationMs: number;
+  /** The end of what the server printed, if it may have been at fault. */
+  serverLog?: string;
 }
 
 export const noObservations = (): Observations => ({
@@ -146,6 +150,7 @@ export const noObservations = (): Observations => ({
   invented: [],
   wrote: { server: false, backend: false },
   recompiled: false,
+  sawServerError: false,
   pageErrors: [],
   console: [],
   consoleErrors: [],

@@ -4,7 +4,7 @@ import { findBreakage } from './judge/page.ts';
 import { describeJudgement, type Judgement, judgeRun } from './judge/run.ts';
 import { contextForSpec } from './other-app.ts';
 import type { RunContext } from './prover.ts';
-import { blockedBy, describeRun, section } from './report.ts';
+import { blockedBy, describeRun } from './report.ts';
 import { type ProofDeps, withRunningApp } from './running-app.ts';
 import { loadSpec } from './spec/load.ts';
 
@@ -39,11 +39,10 @@ export async function runOnce(deps: ProofDeps, usual: RunContext, commit: string
       const broken = judged.outcome === 'passed' && findBreakage([run]);
       const reason = `The assertions pass, but they would on any broken page, and this is one. ${broken}`;
       const judgement: Judgement = broken ? { outcome: 'invalid', reason, stalled: false } : judged;
-      const serverFailed = run.failedLoads.some(({ own, status }) => own && status >= 500);
+      const serverLog = judgement.outcome === 'invalid' ? runningApp.output() : run.serverLog;
       const parts = [
         `${headlines[judgement.outcome]}\n${describeJudgement(judgement)}`,
-        ...describeRun({ ...run, invented: inventedBy(spec, [run]).invented }),
-        judgement.outcome === 'invalid' || serverFailed ? section('Server output', [runningApp.output()]) : '',
+        ...describeRun({ ...run, serverLog, invented: inventedBy(spec, [run]).invented }),
       ];
       const pictures: RunResult['saved'] = picture ? [['last.png', picture], ...saved] : saved;
       return { passed: judgement.outcome === 'passed', parts, pictures };

@@ -25,14 +25,15 @@ interface Request {
   last: string;
   /** The host folder of the databases' data. */
   data: string;
-  withCommands: boolean;
+  /** Only a server has the commands beside it, and what its services print in its own output. */
+  isServer: boolean;
 }
 
 /** What to launch so that `last` runs beside an app's services, in one sandbox. Throws `AppStartError`. */
 export async function planServices(
   sandbox: Sandbox,
   app: App,
-  { last, data, withCommands }: Request,
+  { last, data, isServer }: Request,
 ): Promise<Required<Pick<Launch, 'command' | 'env' | 'mounts'>>> {
   const names = databasesIn(app);
   const dataMount: Mount = { hostPath: data, name: 'data', writable: true };
@@ -43,9 +44,10 @@ export async function planServices(
         port: databases[name].port,
         ...databases[name].service(join(sandbox.pathOf(dataMount), name)),
       })),
-      ...(withCommands ? commandsIn(app) : []).map((command) => ({ name: command.run, ...command })),
+      ...(isServer ? commandsIn(app) : []).map((command) => ({ name: command.run, ...command })),
     ],
     last,
+    isQuiet: !isServer,
   };
   const path = [app.env?.PATH ?? [], ...(await Promise.all(names.map(requireDatabase)))].flat().join(delimiter);
   return {

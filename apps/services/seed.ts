@@ -1,11 +1,11 @@
 import { join } from 'node:path';
 import { endingOf } from '../../lib/text.ts';
-import { removeTree } from '../sandbox/folders.ts';
+import { copyLayers, removeTree } from '../sandbox/folders.ts';
 import type { Sandbox } from '../sandbox/sandbox.ts';
 import { networkOf, runToEnd } from '../workspace/commands.ts';
 import { workspaceLimits } from '../workspace/limits.ts';
-import { type App, AppStartError, type Checkout } from '../workspace/slot.ts';
-import { planServices } from './launch.ts';
+import { type App, AppStartError, type Checkout, type RunOptions } from '../workspace/slot.ts';
+import { databasesIn, planServices } from './launch.ts';
 
 /** What `seed` made of one commit. Each server starts from a copy. */
 export interface Seeded {
@@ -16,21 +16,53 @@ export interface Seeded {
   dispose(): Promise<void>;
 }
 
+export const needsSeed = (app: App) => app.seed !== undefined || databasesIn(app).length > 0;
+
+/** Runs a shell command to its end, while the app's databases run on `data`. */
+export async function runBesideDatabases(
+  sandbox: Sandbox,
+  { launch: { view, mounts, env }, data }: Required<Pick<Checkout, 'launch' | 'data'>>,
+  command: string,
+  { app, timeoutMs, signal }: Required<RunOptions>,
+) {
+  const services = await planServices(sandbox, app, { last: command, data, isServer: false });
+  const launch = {
+    view,
+    command: services.command,
+    mounts: [...mounts, ...services.mounts],
+    env: { ...env, CI: 'true', ...app.env, ...services.env },
+    network: networkOf(app),
+  };
+  return runToEnd(sandbox, launch, timeoutMs, signal);
+}
+
+/** Takes the checkout over, and gives it data that its commands may change. */
+export async function withCopyOfData(sandbox: Sandbox, checkout: Checkout, seeded: Seeded): Promise<Checkout> {
+  const folder = await sandbox.scratch();
+  const data = join(folder, 'data');
+  const dispose = () => checkout.dispose().finally(() => removeTree(folder));
+  try {
+    await copyLayers([seeded.data], data);
+    return { ...checkout, data, dispose };
+  } catch (error) {
+    await dispose();
+    throw error;
+  }
+}
+
 /** Makes the app's databases and runs its `seed`. It uses the checkout up. Throws `AppStartError`. */
 export async function runSeed(sandbox: Sandbox, checkout: Checkout, app: App, signal: AbortSignal): Promise<Seeded> {
   const [data, folder] = await Promise.all([sandbox.scratch(), sandbox.scratch()]);
   const seeded = { data, written: join(folder, 'written'), dispose: () => removeTree(data, folder) };
   try {
-    const { view, mounts, env } = checkout.launch;
-    const services = await planServices(sandbox, app, { last: app.seed ?? 'true', data, withCommands: false });
-    const launch = {
-      view,
-      command: services.command,
-      mounts: [...mounts, ...services.mounts],
-      env: { ...env, CI: 'true', ...app.env, ...services.env },
-      network: networkOf(app),
-    };
-    const { exitCode, output, exceeded } = await runToEnd(sandbox, launch, workspaceLimits.seedMs, signal);
+    const { launch } = checkout;
+    const options = { app, timeoutMs: workspaceLimits.seedMs, signal };
+    const { exitCode, output, exceeded } = await runBesideDatabases(
+      sandbox,
+      { launch, data },
+      app.seed ?? 'true',
+      options,
+    );
     if (exitCode !== 0) {
       const what = app.seed ? `The seed \`${app.seed}\`, or a database that it needs,` : 'A database in `services`';
       throw new AppStartError(
@@ -38,7 +70,7 @@ export async function runSeed(sandbox: Sandbox, checkout: Checkout, app: App, si
         output,
       );
     }
-    await view.keep(seeded.written);
+    await launch.view.keep(seeded.written);
     return seeded;
   } catch (error) {
     await seeded.dispose();

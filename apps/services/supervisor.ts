@@ -22,9 +22,13 @@ export interface Plan {
   services: Service[];
   /** A shell command. Its end is the end of all. */
   last: string;
+  /** What a service prints is shown only if it fails, since the output of `last` is read and compared. */
+  isQuiet: boolean;
 }
 
 const pollMs = 20;
+const heldLinesMax = 20;
+const { services, last, isQuiet }: Plan = JSON.parse(process.argv[2] ?? '');
 
 const listensOn = (port: number, host: string) =>
   new Promise<boolean>((resolve) => {
@@ -44,13 +48,18 @@ async function isReady({ port, ready }: Service) {
 
 async function start(service: Service) {
   const { name, run, port } = service;
-  const say = (line: string) => console.error(`[${name}] ${line}`);
+  let status = 0;
+  let held: string[] = [];
+  const print = (line: string) => console.error(`[${name}] ${line}`);
+  function say(line: string) {
+    if (isQuiet && status === 0) held = [...held, line].slice(-heldLinesMax);
+    else for (const each of [...held.splice(0), line]) print(each);
+  }
   const env = { ...process.env, PORT: port?.toString() };
   const child = spawn('/bin/sh', ['-c', run], { env, stdio: ['pipe', 'pipe', 'pipe'] });
   for (const input of [child.stdout, child.stderr]) createInterface({ input }).on('line', say);
   const ended = waitForExit(child);
   // Once it has been ready, its end may be the very bug, so the rest goes on.
-  let status = 0;
   void ended.then((code) => {
     status = code;
     if (code !== 0) say(`It exited with status ${code}.`);
@@ -64,7 +73,6 @@ async function start(service: Service) {
   return { ...service, child, ended };
 }
 
-const { services, last }: Plan = JSON.parse(process.argv[2] ?? '');
 const started = [];
 for (const service of services) started.push(await start(service));
 let status = await waitForExit(spawn('/bin/sh', ['-c', last], { stdio: 'inherit' }));

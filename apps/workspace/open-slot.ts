@@ -1,8 +1,7 @@
 import { writeFile } from 'node:fs/promises';
 import { basename, join } from 'node:path';
 import pLimit from 'p-limit';
-import { databasesIn } from '../services/launch.ts';
-import { runSeed, type Seeded } from '../services/seed.ts';
+import { needsSeed, runBesideDatabases, runSeed, type Seeded, withCopyOfData } from '../services/seed.ts';
 import { type Additions, openCheckout } from './checkout.ts';
 import { networkOf, runToEnd, shell } from './commands.ts';
 import { layerPaths } from './layer.ts';
@@ -106,7 +105,7 @@ export function openSlot(folder: string, parts: SlotParts): Slot & { releaseLaye
     const first = await checkOut(commit, options);
     const { side, layer } = first;
     try {
-      const seeded = app.seed || databasesIn(app).length > 0 ? await seedOnce(first, app, signal) : undefined;
+      const seeded = needsSeed(app) ? await seedOnce(first, app, signal) : undefined;
       const { checkout } = seeded ? await checkOut(commit, options, seeded) : first;
       const server = await startServer(sandbox, checkout, { app, seedData: seeded?.data }, signal);
       return { ...server, stop: addUser(side, server.stop) };
@@ -127,9 +126,16 @@ export function openSlot(folder: string, parts: SlotParts): Slot & { releaseLaye
         await switchTo(base, commit);
       }),
 
-    checkout: async (commit, options) => (await checkOut(commit, options)).checkout,
+    async checkout(commit, options) {
+      const { seededFor: app, signal } = options;
+      const first = await checkOut(commit, options);
+      if (!app || !needsSeed(app)) return first.checkout;
+      const seeded = await seedOnce(first, app, signal);
+      return withCopyOfData(sandbox, (await checkOut(commit, options, seeded)).checkout, seeded);
+    },
 
-    run({ launch }, command, { timeoutMs, signal, app }) {
+    run({ launch, data }, command, { timeoutMs, signal, app }) {
+      if (app && data) return runBesideDatabases(sandbox, { launch, data }, command, { timeoutMs, signal, app });
       const env = { ...launch.env, CI: 'true', ...app?.env };
       return runToEnd(sandbox, { ...launch, command: shell(command), env, network: networkOf(app) }, timeoutMs, signal);
     },

@@ -45,7 +45,7 @@ async function planServer(sandbox: Sandbox, app: App, folder: string | undefined
   if (!folder) return { command: shell(app.serve), env: {}, mounts: [] };
   const data = join(folder, 'data');
   await copyLayers(seedData ? [seedData] : [], data);
-  return planServices(sandbox, app, { last: app.serve, data, withCommands: true });
+  return planServices(sandbox, app, { last: app.serve, data, isServer: true });
 }
 
 /** Takes the checkout over, and disposes of it if the server does not start or is stopped. */
@@ -109,6 +109,7 @@ export async function startServer(
       endpoint: serves,
       serviceEndpoints,
       output: tail.text,
+      refusals: program.refusals,
       exceeded: program.exceeded,
       stop: cleanUp,
     };

@@ -1,4 +1,5 @@
 import type { Files } from '../../lib/files.ts';
+import type { Refusal } from '../sandbox/network/refusals.ts';
 import type { Endpoint, Launch, Network, View } from '../sandbox/sandbox.ts';
 import type { DatabaseName } from '../services/databases.ts';
 
@@ -31,6 +32,8 @@ export interface Server {
   readonly serviceEndpoints: Endpoint[];
   /** The end of what it has printed. */
   output(): string;
+  /** The hosts that we kept it from, and the writes that we refused it. */
+  refusals(): Refusal[];
   /** Why it was ended, if it went over a quota. */
   exceeded(): string | undefined;
   stop(): Promise<void>;
@@ -40,6 +43,8 @@ export interface Server {
 export interface Checkout {
   /** What a program needs to work in it: the view, and the read-only git folder. */
   readonly launch: Required<Pick<Launch, 'mounts' | 'env'>> & { view: View };
+  /** With `seededFor`: its own copy of the databases' data, on which they run beside each command. */
+  readonly data?: string;
   /** Everything changed in it that git does not ignore, as a binary patch. It is untrusted. */
   patch(signal: AbortSignal): Promise<Buffer>;
   /** The files that are new in it, whether or not git ignores them, apart from those in `node_modules`. */
@@ -56,6 +61,8 @@ export interface CheckoutOptions {
   installed: boolean;
   /** The commit's own files are as they were committed, whatever `setup` or Git LFS makes of them, so that a patch holds none of that. */
   forEditing?: boolean;
+  /** It holds what this app's `seed` makes, and its commands have the app's databases. */
+  seededFor?: App;
   signal: AbortSignal;
 }
 

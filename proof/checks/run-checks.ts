@@ -33,7 +33,7 @@ export interface CheckRequest {
   base: string;
   candidate: string;
   checks: Check[];
-  /** Whose variables and hosts the checks get. */
+  /** Whose variables, hosts and databases the checks get. */
   app?: App;
   signal: AbortSignal;
 }
@@ -53,7 +53,7 @@ function runnerFor(commit: string, { slot, checks, app, signal }: CheckRequest) 
   const options = { timeoutMs: proofLimits.checkMs, signal, app };
   const runs: CheckRun[] = [];
   let opened: Promise<Checkout> | undefined;
-  const open = () => (opened ??= slot.checkout(commit, { installed: true, signal }));
+  const open = () => (opened ??= slot.checkout(commit, { installed: true, seededFor: app, signal }));
 
   async function runOne({ run, junit }: Exclude<Check, string>): Promise<CheckRun> {
     const checkout = await open();

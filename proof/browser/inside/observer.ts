@@ -3,12 +3,10 @@ import { refusedStatus } from '../../../apps/sandbox/network/refusals.ts';
 import { proofLimits } from '../../limits.ts';
 import { type FailedLoad, noObservations } from '../../runs.ts';
 import type { RunSettings } from '../protocol.ts';
+import { isDevMessage, isDevRequest } from './dev-traffic.ts';
 import { clean, note } from './notes.ts';
 import { describeRequest, intercepted, watchDevTools, watchRoutes } from './routes.ts';
 import { isOutdatedCode, isOwn, isWrite, trackPending } from './traffic.ts';
-
-/** What dev servers say on their sockets: Vite's ping, and the pings and events of Next.js. */
-const devSocket = /^\{"type":"ping"\}$|^\{"event":"(ping|client-|span-end|server-component)/;
 
 function isTopDocument(request: Request) {
   try {
@@ -47,6 +45,7 @@ export function observe(browser: Browser, { origin, session }: RunSettings) {
     const [key, name] = [`${request.method()} ${request.url()}`, clean(describeRequest(request, origin))];
     const [type, own] = [request.resourceType(), isOwn(request.url(), origin)];
     failed.delete(key);
+    if (isDevRequest(request.url())) return;
     if (failure) failed.set(key, { request: name, type, own, status, failure, intercepted: intercepted.has(request) });
     else if (type === 'script') seen.scripts += Number(own);
     else note(seen.loaded, name, proofLimits.specRequestsMax);
@@ -72,7 +71,7 @@ export function observe(browser: Browser, { origin, session }: RunSettings) {
     page.on('websocket', (socket) =>
       socket.on('framesent', ({ payload }) => {
         const isOwnSocket = isOwn(socket.url().replace(/^ws/, 'http'), origin);
-        if (!devSocket.test(String(payload))) seen.wrote[isOwnSocket ? 'server' : 'backend'] = true;
+        if (!isDevMessage(socket.url(), String(payload))) seen.wrote[isOwnSocket ? 'server' : 'backend'] = true;
       }),
     );
   }
@@ -82,6 +81,7 @@ export function observe(browser: Browser, { origin, session }: RunSettings) {
     if (session) headers.push(request.allHeaders().catch(() => ({})));
     if (response.statusText() === refusedStatus) refused.add(request);
     seen.recompiled ||= isOutdatedCode(response) && isOwn(request.url(), origin);
+    seen.sawServerError ||= status >= 500 && !isOutdatedCode(response);
     const wrongType = isPageForCode(response) ? 'answered with an HTML page' : undefined;
     settle(request, status, status >= 400 ? String(status) : wrongType);
     if (isTopDocument(request) && isOwn(request.url(), origin)) note(seen.addresses, request.url());

@@ -1,8 +1,10 @@
 import type { BrowserContext, Request, Response } from '@playwright/test';
+import { isDevRequest } from './dev-traffic.ts';
 
 export const codeTypes = ['document', 'script', 'stylesheet'];
 
-export const isWrite = (request: Request) => !['GET', 'HEAD', 'OPTIONS'].includes(request.method());
+export const isWrite = (request: Request) =>
+  !['GET', 'HEAD', 'OPTIONS'].includes(request.method()) && !isDevRequest(request.url());
 
 /** Vite's answer for a dependency that it has bundled anew since the page loaded. */
 export const isOutdatedCode = (response: Response) =>
