@@ -53,6 +53,7 @@ export async function provenTicket(rules = {}) {
 
   const artifactStore = memoryArtifacts();
   const artifacts = await ArtifactTree.open(artifactStore, 'file:cart', null);
+  await artifacts.add('collect', { 'ticket.md': Buffer.from('# Cart total\n') });
   await artifacts.add('reproduce', { 'repro.spec.ts': spec });
   await artifacts.add('fix', {
     'candidate.patch': await repository.diff(base, tree),
@@ -86,6 +87,7 @@ export async function provenTicket(rules = {}) {
     },
     board: async () => new Board(),
     slot: () => ({ async setBase() {} }),
+    async showEvidence() {},
     trackerFor: () => ({ look: async () => context.ticket }),
   };
 
@@ -103,5 +105,7 @@ export async function provenTicket(rules = {}) {
   }
   const answer = (method: string, ...given: Parameters<typeof judged>) =>
     Object.assign(prover, { [method]: async () => judged(...given) });
-  return { checkout, context, forge, prover, answer, run };
+  const readArtifact = async (path: string) =>
+    String(await (await ArtifactTree.open(artifactStore, 'file:cart', context.artifacts)).read(path));
+  return { checkout, context, deps, readArtifact, forge, prover, answer, run };
 }
