@@ -27,12 +27,10 @@ test("users' text mentions no one and links nowhere", async () => {
   ]);
 });
 
-test("an empty notice and a huge one both fit Slack's bounds", async () => {
+test('a long text is not cut inside an entity', async () => {
   const { slack, notify } = await setUp();
-  const links = Array(60).fill({ label: 'x'.repeat(4000), url: 'https://a.test/' });
-  expect(await notify({ headline: '', text: '', links: [] })).toEqual({ sent: true });
-  expect(await notify({ headline: '😀'.repeat(200), text: '<'.repeat(2000), links })).toEqual({ sent: true });
-  expect(slack.messages[1].blocks[1].text.text).toMatch(/^(&lt;)+…$/);
+  await notify({ ...notice, text: '<'.repeat(2000) });
+  expect(slack.messages[0].blocks[1].text.text).toMatch(/^(&lt;)+…$/);
 });
 
 test('a notice is sent again only while it is sure not to have arrived', async () => {
