@@ -111,8 +111,10 @@ export class Intake {
   async #admitAll(snapshots: TicketSnapshot[], signal?: AbortSignal) {
     const { runtime, tracker, source } = this.#options;
     const problems = await tracker.checkAccess?.(snapshots);
+    // Their log is lost or is another's, and each would get a second pull request.
+    const finished = await tracker.findFinished?.(snapshots.map(({ id }) => id));
     for (const snapshot of snapshots) {
-      const problem = problems?.get(snapshot.id);
+      const problem = problems?.get(snapshot.id) ?? finished?.get(snapshot.id);
       this.#setRefusal(snapshot, problem);
       if (!problem && !signal?.aborted) await admit(runtime, ticketOf(source, snapshot));
     }

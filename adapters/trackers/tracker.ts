@@ -49,6 +49,8 @@ export interface Tracker {
   lookMany(ids: string[]): Promise<Map<string, TicketSnapshot | null>>;
   /** Whether `search` would find this ticket, even if the tracker's index lags. */
   wants(id: string): Promise<boolean>;
+  /** By id, how to have a ticket worked on again, for those that already bear the mark of an outcome. */
+  findFinished?(ids: string[]): Promise<Map<string, string>>;
   /** By id, why we could not mark or answer a ticket, for those where we could not. Work on them is not begun. */
   checkAccess?(tickets: Pick<Ticket, 'id' | 'key'>[]): Promise<Map<string, string>>;
   read(id: string, signal: AbortSignal): Promise<TicketContent>;

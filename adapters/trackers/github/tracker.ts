@@ -13,7 +13,7 @@ import { type GitHubIssuesOptions, issuesUrl, webOrigin } from './settings.ts';
 import { isLabel, type Trusted, trustFilter } from './trust.ts';
 import { downloadUploads, isUpload } from './uploads.ts';
 import { verify } from './verify.ts';
-import { applyMark, findLabel, writeNotice } from './writing.ts';
+import { applyMark, findLabel, outcomeLabelOf, writeNotice } from './writing.ts';
 
 const unending = new AbortController().signal;
 
@@ -105,6 +105,16 @@ export function githubTracker(options: GitHubIssuesOptions, env: NodeJS.ProcessE
       if (!issue || issue.closed || !issue.labels.nodes.some(({ name }) => isLabel(name, label))) return false;
       const { isApproved, problem } = await filter(issue, unending);
       return isApproved && !problem;
+    },
+
+    async findFinished(ids) {
+      const finished = new Map<string, string>();
+      for (const [id, issue] of await fetchByIds(api, ids, unending)) {
+        const mark = issue && outcomeLabelOf(issue);
+        if (mark)
+          finished.set(id, `It has the label ${mark} from an earlier state. Remove that label to start it again.`);
+      }
+      return finished;
     },
 
     async read(id, signal) {

@@ -8,6 +8,13 @@ import { isLabel } from './trust.ts';
 
 const labelFor = (mark: Mark) => `issue-fixer-${mark}`;
 
+/** The label that says that work on an issue has ended, if it has one. */
+export const outcomeLabelOf = ({ labels }: Issue) =>
+  markNames
+    .filter((mark) => mark !== 'working' && mark !== 'waiting')
+    .map(labelFor)
+    .find((label) => labels.nodes.some(({ name }) => isLabel(name, label)));
+
 export async function findLabel(api: Api, name: string, signal: AbortSignal) {
   type Found = { label: { id: string } | null };
   return (await readRepository<Found>(api, `label(name: ${JSON.stringify(name)}) { id }`, signal)).label;

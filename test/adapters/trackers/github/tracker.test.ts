@@ -1,8 +1,13 @@
 import { describe, expect, test } from 'vitest';
+import { Intake } from '../../../../actors/leader/intake.ts';
+import { systemClock } from '../../../../actors/runtime/clock.ts';
+import { Runtime } from '../../../../actors/runtime/runtime.ts';
 import { github as kind } from '../../../../adapters/trackers/github/kind.ts';
 import { isUpload } from '../../../../adapters/trackers/github/uploads.ts';
 import { trackerLimits } from '../../../../adapters/trackers/limits.ts';
 import { UsageError } from '../../../../lib/errors.ts';
+import { MemoryLog } from '../../../simulation/memory.ts';
+import { loggerInto } from '../../../simulation/process.ts';
 import { lowerLimits } from '../../../support/lower-limits.ts';
 import { notice } from '../jira/site.ts';
 import { setUp } from './set-up.ts';
@@ -16,6 +21,24 @@ test('an issue is found by its number in each spelling, and its pull request clo
     expect(await tracker.look(name)).toMatchObject({ id, key: `web-${number}` });
   expect([await tracker.look('999'), await tracker.look(`app-${number}`)]).toEqual([null, null]);
   expect(kind.closingLine((await tracker.look(id)).location)).toBe(`Closes acme/web#${number}`);
+});
+
+test('an issue that an earlier state has finished is not taken in until its mark is removed', async () => {
+  const { tracker, ann } = await setUp();
+  const [finished, begun] = [ann.open(), ann.open()];
+  await tracker.mark(finished.id, 'published', signal);
+  await tracker.mark(begun.id, 'working', signal);
+  const runtime = new Runtime(new MemoryLog(), systemClock, loggerInto([]));
+  const intake = new Intake({ runtime, tracker, source: 'github', covers: () => true });
+  const isAdmitted = async ({ id }) => {
+    await intake.look(id);
+    return (await runtime.load('issue', `github:${id}`)).state !== 'new';
+  };
+
+  expect([await isAdmitted(finished), await isAdmitted(begun)]).toEqual([false, true]);
+  expect(await intake.refusals()).toEqual([expect.stringMatching(/^web-\d+: .*issue-fixer-published.*Remove/)]);
+  finished.labels.pop();
+  expect(await isAdmitted(finished)).toBe(true);
 });
 
 test('issues and their comments are read past the first page', async () => {
