@@ -43,6 +43,12 @@ function sequence(text: string) {
   return Number(text);
 }
 
+function minutes(text: string) {
+  if (!/^\d{1,4}(\.\d+)?$/.test(text) || Number(text) === 0)
+    throw new InvalidArgumentError('It must be a number above 0 and below 10000.');
+  return Number(text);
+}
+
 program.commandsGroup('Set up:');
 command('init', 'write a configuration for this repository', async (_, options) =>
   (await import('./commands/init.ts')).init(options),
@@ -72,7 +78,13 @@ command(
   .option('--evidence <folder>', 'where the evidence goes (default: in the state folder)');
 command('serve', "work on the tracker's tickets as they come", async (_, options) =>
   (await import('./commands/serve.ts')).serve(options),
-).option('--until-idle', 'exit once nothing can move without a person');
+)
+  .option('--until-idle', 'exit once nothing can move without a person')
+  .option(
+    '--minutes <n>',
+    'with --until-idle: start no phase later than this, and leave the rest to the next run',
+    minutes,
+  );
 command('worker', 'take tickets from the NATS server in NATS_URL', async (_, options) =>
   (await import('./commands/serve.ts')).worker(options),
 );

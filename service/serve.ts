@@ -2,6 +2,7 @@ import { untilIdle } from '../actors/leader/idle.ts';
 import { operator } from '../actors/operator.ts';
 import { limits } from '../events/limits.ts';
 import { messageOf, UsageError } from '../lib/errors.ts';
+import { minute } from '../lib/units.ts';
 import type { Config } from './config/schema.ts';
 import { serveDashboard } from './dashboard.ts';
 import { differIn } from './deps.ts';
@@ -74,7 +75,7 @@ async function keepListening<Server extends { url: string; close(): void } | nul
 }
 
 /** Takes tickets in, works on them and answers people, until it is drained. */
-export async function runService(service: Service, options: { untilIdle?: boolean }) {
+export async function runService(service: Service, options: { untilIdle?: boolean; minutes?: number }) {
   const { runtime, board } = service;
   await withWorker(service, { takesTicketsIn: true }, async (worker, shutdown) => {
     const { newest } = worker;
@@ -94,9 +95,12 @@ export async function runService(service: Service, options: { untilIdle?: boolea
       `Serving ${service.root}${newest().config.shadow ? ' in shadow mode' : ''}. \`issue-fixer status\` shows the tickets, and the dashboard's link.`,
     );
 
+    const allowedMs = (options.minutes ?? Infinity) * minute;
+    const by = runtime.clock.now() + allowedMs;
+    if (options.minutes) setTimeout(shutdown.drain, allowedMs).unref();
     const drainWhenIdle = async () => {
       await hasLooked;
-      await untilIdle(runtime, { board: await board(), takes: all, signal: shutdown.draining });
+      await untilIdle(runtime, { board: await board(), takes: all, signal: shutdown.draining, by });
     };
     if (options.untilIdle)
       drainWhenIdle()

@@ -11,14 +11,13 @@ import { blockerOf } from '../steps/gate.ts';
 import { holdsOn } from '../ticket/holds.ts';
 
 /** A wait with a known end is not idleness. A parked environment, a full disk or too many open pull requests need a person. */
-function movesByItself(ticket: TicketStatus, breaker: BreakerContext, now: number) {
+export function movesByItself(ticket: TicketStatus, breaker: BreakerContext, now: number, by = Infinity) {
   if (ticket.worker) return true;
   if (!owesWork(ticket.state)) return ticket.deadline !== null && ticket.deadline <= now;
-  const blocker = blockerOf(breaker, holdsOn(ticket), now);
-  return (
-    !blocker ||
-    (blocker.until !== null && !isAppHold(blocker.key) && blocker.key !== 'reviews' && blocker.key !== 'disk')
-  );
+  const blocker = blockerOf(breaker, holdsOn(ticket, breaker), now);
+  if (!blocker) return true;
+  const { key, until } = blocker;
+  return until !== null && until < by && !isAppHold(key) && key !== 'reviews' && key !== 'disk';
 }
 
 interface Watching {
@@ -26,18 +25,20 @@ interface Watching {
   board: Board;
   takes(id: string): boolean;
   signal: AbortSignal;
+  /** A wait that ends after this time is not waited out. */
+  by?: number;
   onEntry?(entry: Entry): void;
 }
 
 /** Resolves once none of the tickets can move without a person, or when `signal` aborts. */
-export async function untilIdle({ log, clock }: Runtime, { board, takes, signal, onEntry }: Watching) {
+export async function untilIdle({ log, clock }: Runtime, { board, takes, signal, by, onEntry }: Watching) {
   const active = new ActiveTickets(board);
   const alarm = new Alarm(clock);
   const done = new AbortController();
   const follow = AbortSignal.any([signal, done.signal]);
   const isBusy = () => {
     for (const ticket of active.unfinished.values()) {
-      if (takes(ticket.id) && movesByItself(ticket, active.overview.breaker, clock.now())) return true;
+      if (takes(ticket.id) && movesByItself(ticket, active.overview.breaker, clock.now(), by)) return true;
     }
     return false;
   };
