@@ -39,13 +39,17 @@ export type BudgetEvent = z.infer<typeof budgetEvent>;
 
 /**
  * What work can be waiting for: a service, our own store, the polls for tickets and reviews, the daily or monthly cap,
- * disk space, the cap on open pull requests, or one app's environment.
+ * disk space, the cap on open pull requests, one app's environment, or a kind of agent other than the usual one.
  */
 export const holdKey = z.union([
   z.enum(['agent', 'tracker', 'forge', 'store', 'intake', 'outcomes', 'budget', 'disk', 'reviews']),
   z.templateLiteral(['app:', z.string()]),
+  z.templateLiteral(['agent:', z.string()]),
 ]);
 export type HoldKey = z.infer<typeof holdKey>;
+
+/** Where agents of several makers share the phases: those that a hold on one of them stops. */
+export const heldPhases = z.array(z.string()).optional();
 
 /** When the work that found this out was started. A slow step's news is that old. */
 const began = z.number().optional();
@@ -58,8 +62,8 @@ export const breakerEvent = z.discriminatedUnion('type', [
   z.object({ type: z.literal('forgiven'), ticket: z.string() }),
   z.object({ type: z.literal('paused') }),
   z.object({ type: z.literal('resumed') }),
-  z.object({ type: z.literal('held'), key: holdKey, reason: z.string(), until: z.number() }),
-  z.object({ type: z.literal('outage.seen'), key: holdKey, reason: z.string(), began }),
+  z.object({ type: z.literal('held'), key: holdKey, reason: z.string(), until: z.number(), phases: heldPhases }),
+  z.object({ type: z.literal('outage.seen'), key: holdKey, reason: z.string(), began, phases: heldPhases }),
   z.object({ type: z.literal('recovered'), keys: z.array(holdKey), began }),
 ]);
 export type BreakerEvent = z.infer<typeof breakerEvent>;

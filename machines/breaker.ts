@@ -2,7 +2,7 @@ import { assign, setup } from 'xstate';
 import { z } from 'zod';
 import type { Timed } from '../events/entry.ts';
 import { limits } from '../events/limits.ts';
-import { type BreakerEvent, type HoldKey, holdKey } from '../events/resources.ts';
+import { type BreakerEvent, type HoldKey, heldPhases, holdKey } from '../events/resources.ts';
 
 const holdSchema = z.object({
   reason: z.string(),
@@ -10,6 +10,7 @@ const holdSchema = z.object({
   since: z.number().nullable(),
   /** When work may try again. The hold stays on record until some work succeeds. */
   until: z.number(),
+  phases: heldPhases,
 });
 type Hold = z.infer<typeof holdSchema>;
 
@@ -78,7 +79,9 @@ export const breakerMachine = setup({
         'outage.seen': {
           guard: (args) => args.event.at - outageSince(args) >= limits.outageBudgetMs,
           target: 'open',
-          actions: assign(({ event }) => ({ reason: `The ${event.key} has been down for too long. ${event.reason}` })),
+          actions: assign(({ event }) => ({
+            reason: `The ${event.key.replace(':', ' ')} has been down for too long. ${event.reason}`,
+          })),
         },
       },
     },
@@ -112,21 +115,22 @@ export const breakerMachine = setup({
       actions: assign({ paused: false, holds: {} }),
     },
     held: {
-      actions: assign(({ context, event: { key, reason, until, at } }) =>
+      actions: assign(({ context, event: { key, reason, until, phases, at } }) =>
         holdsWith(context, key, {
           reason,
           since: null,
           until: Math.max(until, at + limits.holdMinMs),
+          ...(phases && { phases }),
         }),
       ),
     },
     // Waiting as long again as the outage has lasted doubles the pause each time, however many tickets report it.
     'outage.seen': {
       actions: assign((args) => {
-        const { key, reason, at } = args.event;
+        const { key, reason, phases, at } = args.event;
         const since = outageSince(args);
         const pause = Math.min(Math.max(at - since, limits.outageRetryMinMs), limits.outageRetryMaxMs);
-        return holdsWith(args.context, key, { reason, since, until: at + pause });
+        return holdsWith(args.context, key, { reason, since, until: at + pause, ...(phases && { phases }) });
       }),
     },
     recovered: {
@@ -140,5 +144,7 @@ export const breakerMachine = setup({
 
 export const appHold = ({ app, environment }: { app: string | null; environment: string | null }): HoldKey =>
   environment ? `app:${app}/${environment}` : `app:${app}`;
+
+export const isAgentHold = (key: string) => key === 'agent' || key.startsWith('agent:');
 
 export const isAppHold = (key: string) => key.startsWith('app:');

@@ -9,6 +9,7 @@ import type { Runtime } from '../actors/runtime/runtime.ts';
 import { stepSettings } from '../actors/ticket/perform.ts';
 import { expireEvidence } from '../actors/ticket/writing/evidence.ts';
 import { Worker } from '../actors/worker/worker.ts';
+import { otherKindFor } from '../adapters/agents/configured.ts';
 import { openLease } from '../events/lease.ts';
 import { openLiveSteps } from '../events/live.ts';
 import { openQueue, type WorkQueue } from '../events/queue.ts';
@@ -17,7 +18,7 @@ import { StoreDown, waitAsWorker } from '../events/retry.ts';
 import { checkTimings } from '../events/timings.ts';
 import { messageOf } from '../lib/errors.ts';
 import { type Lock, takeLock } from '../lib/lock.ts';
-import { isAppHold } from '../machines/breaker.ts';
+import { isAgentHold, isAppHold } from '../machines/breaker.ts';
 import { shared } from '../machines/machines.ts';
 import { owesWork } from '../machines/ticket/phases.ts';
 import type { Row } from '../projections/board.ts';
@@ -83,7 +84,9 @@ export async function openWorker(service: Service, lock: Lock, { takesTicketsIn 
     openedSlots.add(wiring.slots);
     // A start may follow a change of configuration.
     const mayBeOver = (key: HoldKey) =>
-      previous ? differIn(now, previous.config, holdSettings[key] ?? []) : ['budget', 'reviews', 'disk'].includes(key);
+      previous
+        ? differIn(now, previous.config, holdSettings[isAgentHold(key) ? 'agent' : key] ?? [])
+        : ['budget', 'reviews', 'disk'].includes(key);
     await liftHolds(runtime, mayBeOver).catch((error) =>
       runtime.logger.warn(`If tickets still wait, run \`issue-fixer resume\`. ${messageOf(error)}`),
     );
@@ -104,6 +107,7 @@ export async function openWorker(service: Service, lock: Lock, { takesTicketsIn 
     const { deps, config: own } = newest();
     return {
       ...stepSettings(deps, own.caps),
+      maker: (phase: string) => otherKindFor(own, phase),
       mayWrite: async () => own.shadow || !(await config.refresh()).shadow,
     };
   }

@@ -73,9 +73,9 @@ export class Dispatcher {
 
       // A ticket that has been cancelled or given a higher priority gets a second message, in its new lane.
       if (ticket.worker || (this.#queued.get(ticket.id) ?? Infinity) <= laneOf(ticket)) {
-        if (ticket.app && holdsOn(ticket).includes(appHold(ticket))) probed.add(appHold(ticket));
+        if (ticket.app && holdsOn(ticket, breaker).includes(appHold(ticket))) probed.add(appHold(ticket));
       } else if (owesWork(ticket.state)) {
-        const blocker = blockerOf(breaker, holdsOn(ticket), now);
+        const blocker = blockerOf(breaker, holdsOn(ticket, breaker), now);
         if (!blocker) ready.push(ticket);
         else nextAt = Math.min(nextAt, blocker.until || Infinity);
       }
@@ -84,7 +84,7 @@ export class Dispatcher {
     for (const ticket of ready.sort((a, b) => laneOf(a) - laneOf(b) || a.seq - b.seq)) {
       // One ticket at a time finds out whether a parked environment has recovered.
       const hold = appHold(ticket);
-      if (breaker.holds[hold] && holdsOn(ticket).includes(hold)) {
+      if (breaker.holds[hold] && holdsOn(ticket, breaker).includes(hold)) {
         if (probed.has(hold)) continue;
         probed.add(hold);
       }

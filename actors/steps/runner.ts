@@ -47,7 +47,7 @@ export class StepRunner<Context extends { step: number; artifacts: string | null
   async run(state: State<Context>): Promise<State<Context> | { blocker: Blocker }> {
     const { runtime } = this.#deps;
     const breaker = (await runtime.load('breaker', shared)).context;
-    const blocker = blockerOf(breaker, this.#workflow.waitsFor(state), runtime.clock.now());
+    const blocker = blockerOf(breaker, this.#workflow.waitsFor(state, breaker), runtime.clock.now());
     if (blocker) return { blocker };
     const step = await this.#workflow.stepFor(state, breaker);
     if (this.#draining.aborted) return state;
@@ -114,7 +114,8 @@ export class StepRunner<Context extends { step: number; artifacts: string | null
     // The breaker hears first, so that no other step starts on what has just been found dead.
     const keys =
       end.type === 'phase.completed' ? ['store' as const, ...step.clears].filter((key) => breaker.holds[key]) : [];
-    if (news) await runtime.send('breaker', shared, news.type === 'outage.seen' ? { ...news, began } : news);
+    const scoped = news && 'key' in news && news.key === 'agent' ? { ...news, ...step.agentHold } : news;
+    if (scoped) await runtime.send('breaker', shared, scoped.type === 'outage.seen' ? { ...scoped, began } : scoped);
     if (keys.length > 0) await runtime.send('breaker', shared, { type: 'recovered', keys, began });
     await permit.settle(returned);
     const costUsd = permit.costUsd() || undefined;

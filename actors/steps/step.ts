@@ -26,6 +26,12 @@ export interface Job<Context> {
   write<Result>(act: () => Promise<Result>): Promise<Result>;
 }
 
+/** What is held when a step's agent meets an outage or a limit. Without `phases`, that is every agent's step. */
+export interface AgentHold {
+  key: HoldKey;
+  phases?: string[];
+}
+
 /** The piece of work that a workflow's present state owes. */
 export interface Step<Context> {
   /** What the ledger must grant first. `run` is an agent's. */
@@ -33,6 +39,7 @@ export interface Step<Context> {
   caps: Caps;
   /** The pinned model, for the record. */
   model: string | null;
+  agentHold?: AgentHold;
   allowedMs: number;
   /** The holds that its success shows to be over. */
   clears: HoldKey[];
@@ -58,7 +65,7 @@ export interface Workflow<Context extends { step: number; artifacts: string | nu
   /** The attempt that the ledger charges. Each generation has fresh allowances. */
   attempt(context: Context): Pick<Reservation, 'generation' | 'attempt'> & { attemptsMax: number };
   /** The holds that keep its step from starting. */
-  waitsFor(state: State<Context>): HoldKey[];
+  waitsFor(state: State<Context>, breaker: BreakerContext): HoldKey[];
   stepFor(state: State<Context>, breaker: BreakerContext): Promise<Step<Context>>;
   /** What each log line about it carries. */
   logFields(context: Context): object;

@@ -16,7 +16,7 @@ const minuteOf = (time: number) => `${new Date(time).toISOString().slice(0, 16).
 export function reasonFor(row: Row, breaker: BreakerContext) {
   if (row.reason) return row.reason;
   if (row.worker) return `Running ${row.state}.`;
-  const blocker = blockerOf(breaker, holdsOn(row), 0);
+  const blocker = blockerOf(breaker, holdsOn(row, breaker), 0);
   if (!blocker) return row.state === 'collect' ? 'Queued.' : `Queued, to go on at ${row.state}.`;
   return blocker.until ? `Waiting until ${minuteOf(blocker.until)}. ${blocker.reason}` : blocker.reason;
 }

@@ -11,7 +11,7 @@ import type { Step, Workflow } from '../steps/step.ts';
 import type { Need } from './define-phase.ts';
 import type { TicketJob } from './deps.ts';
 import type { Position } from './holds.ts';
-import { holdsClearedBy, holdsOn } from './holds.ts';
+import { agentHoldOf, holdsClearedBy, holdsOn } from './holds.ts';
 import { isModelPhase, phases } from './phases.ts';
 
 /** The configuration, as far as running a ticket's step goes. */
@@ -19,6 +19,8 @@ export interface StepSettings extends Pick<Step<TicketContext>, 'mayWrite'> {
   caps: Caps;
   /** The pinned model of a phase that has an agent. */
   model(name: WorkState): string | null;
+  /** Whose models a phase's agent asks, or null if that is the usual agent's maker. */
+  maker?(name: string): string | null;
   /** How long a step may take, all told. */
   allowedMs(name: WorkState): number;
   isInstallingBase?(slot: number): boolean;
@@ -58,7 +60,7 @@ export function ticketWorkflow(
       attempt: attemptId(context),
       attemptsMax: context.bounds.attemptsMax,
     }),
-    waitsFor: (state) => holdsOn(positionOf(state)),
+    waitsFor: (state, breaker) => holdsOn(positionOf(state), breaker),
     logFields: ({ ticket }) => ({ ticket: ticket.key }),
     async stepFor(ticket, { holds }) {
       const { state, context } = ticket;
@@ -67,14 +69,16 @@ export function ticketWorkflow(
       const isProbe = isModelPhase(state) && phases[state].needs.includes('app') && appHold(context) in holds;
       const { name, needs, timeoutError } = isProbe ? phases.prepare : phases[state];
       const settings = await currentSettings();
+      const agentHold = agentHoldOf(name, (phase) => settings.maker?.(phase) ?? null);
       return {
         isProbe,
+        agentHold,
         mayWrite: settings.mayWrite,
         allowance: allowanceFor(needs),
         caps: settings.caps,
         model: isModelPhase(name) ? settings.model(name) : null,
         allowedMs: settings.allowedMs(name),
-        clears: holdsClearedBy(needs, positionOf(ticket)),
+        clears: holdsClearedBy(needs, positionOf(ticket), agentHold.key),
         // Any phase may have to install its base, on another worker or after the base has moved.
         timeoutError: () =>
           (settings.isInstallingBase?.(slot) ? phases.prepare.timeoutError : timeoutError)?.(

@@ -118,7 +118,7 @@ export class Worker {
     // New tickets keep their place in the queue while they could not start anyway.
     const intakeHeld = blockerOf(
       breaker,
-      holdsOn({ state: 'collect', app: null, environment: null, pullRequest: null }),
+      holdsOn({ state: 'collect', app: null, environment: null, pullRequest: null }, breaker),
       now,
     );
     const delivery = await queue.take(intakeHeld ? [0] : lanes);

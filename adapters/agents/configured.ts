@@ -27,5 +27,11 @@ export const agentVariables = (choice: AgentChoice, env: NodeJS.ProcessEnv) =>
 export const agentFiles = (choice: AgentChoice) =>
   agentsIn(choice).flatMap(({ kind, settings }) => kind.files?.(settings) ?? []);
 
+/** A phase's kind of agent, or null if it is the usual one. Agents of one kind share an account, and so its outages and limits. */
+export function otherKindFor({ agent, agentFor = {} }: AgentChoice, phase: string) {
+  const { kind } = agentFor[phase] ?? agent;
+  return kind === agent.kind ? null : kind;
+}
+
 /** Whether it must start in a checkout even where it has no code to read. */
 export const needsCheckout = (settings: AgentSettings) => agentKindOf(settings).files !== undefined;

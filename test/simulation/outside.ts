@@ -40,6 +40,8 @@ export class Outside {
   readonly comments: Writing[] = [];
   readonly pushes: Writing[] = [];
   readonly failures = new Map<string, { kind: 'outage' | 'limit' | 'fatal' | 'permanent'; until: number }>();
+  /** The phases whose agent fails with `other maker`. */
+  otherMakersPhases: string[] = [];
   base = 'base';
   /** The run whose `job.write` is being called. */
   writer: Run | null = null;

@@ -42,6 +42,7 @@ function depsOf(process: Process) {
 /** An agent at work: it reports half of its cost early, and stops at its budget. */
 async function spend(process: Process, job: Job, run: Run, plan: TicketPlan) {
   process.world.outside.require('agent');
+  if (process.world.outside.otherMakersPhases.includes(run.name)) process.world.outside.require('agent', 'other maker');
   const usd = Math.min(plan.runUsd, job.budgetUsd);
   if (plan.phaseMs > 0) {
     run.usd = usd / 2;

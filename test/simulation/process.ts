@@ -73,6 +73,7 @@ export class Process {
     const settings = {
       caps: world.scenario.caps,
       model: () => 'stand-in',
+      maker: (phase: string) => (world.outside.otherMakersPhases.includes(phase) ? 'other' : null),
       allowedMs: () => allowedMs,
       perform: standInsFor(this),
     };

@@ -5,7 +5,10 @@ import { emptyOverview } from '../../../projections/board.ts';
 
 function isHeld(key: string, position: object, now = 0) {
   const breaker = { ...emptyOverview().breaker, holds: { [key]: { reason: 'Held.', since: null, until: 100 } } };
-  return blockerOf(breaker, holdsOn({ app: 'shop', environment: null, pullRequest: null, ...position }), now) !== null;
+  return (
+    blockerOf(breaker, holdsOn({ app: 'shop', environment: null, pullRequest: null, ...position }, breaker), now) !==
+    null
+  );
 }
 
 test('the cap on open pull requests holds a new one, and no follow-up', () => {

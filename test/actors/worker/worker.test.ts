@@ -60,6 +60,20 @@ test('a usage limit is waited out until its reset, at no cost', async () => {
   expect(usedBy(world)).toMatchObject({ attempts: ['1.1'], runs: 9 });
 });
 
+test.each(['limit', 'outage'] as const)("one maker's %s holds only the phases that need it", async (kind) => {
+  const world = worldWith({ workers: [{ slots: 1, mayLead: true }], tickets: [{}, {}, {}] });
+  const until = world.time.now() + hour;
+  world.outside.otherMakersPhases = ['critique', 'review'];
+  world.outside.failures.set('other maker', { kind, until });
+  await world.play();
+
+  const early = (phase: string) => runsOf(world, phase).filter(({ startedAt }) => startedAt < until);
+  expect(early('plan').map(({ startedAt }) => startedAt < until - hour / 2)).toEqual([true, true, true]);
+  // The other maker's answers did not pass for its recovery.
+  if (kind === 'limit') expect(early('critique')).toHaveLength(1);
+  expect(outcomesOf(world)).toEqual(Array(3).fill('published'));
+});
+
 test('an outage that outlasts its budget opens the breaker, and condemns no ticket', async () => {
   const world = worldWith({ tickets: [{}, {}] });
   world.outside.failures.set('forge', { kind: 'outage', until: Infinity });
