@@ -66,7 +66,7 @@ export const findingsSchema = z.object({
   candidate: z.string().nullable(),
   /** `tree` was seen to fix the bug that `base` has: by our own runs of `spec`, or by a person where it is null. */
   proof: z.object({ spec: z.string().nullable(), base: z.string(), tree: z.string() }).nullable(),
-  /** Challenge specs that the candidate broke, and that no review has excused. */
+  /** Challenge specs that the candidate broke or left failing, and that no review has excused. */
   regressions: z.array(z.string()),
   /** The candidate keeps some of the repository's tests from running, and no review has excused them all. */
   silencesTests: z.boolean(),

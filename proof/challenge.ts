@@ -1,4 +1,4 @@
-import { findFailure, judgeChallenge } from './judge/challenge.ts';
+import { findFailure, judgeChallenge, sendsFixBack } from './judge/challenge.ts';
 import { compareSides, needsComparing } from './judge/page.ts';
 import { firstLine } from './judge/run.ts';
 import { proofLimits } from './limits.ts';
@@ -12,15 +12,16 @@ import { loadSpec } from './spec/load.ts';
 type Request = Parameters<Prover['challenge']>[0];
 type Outcome = Omit<ChallengeResult, 'name'> & { difference?: string };
 
-async function tryOne(deps: ProofDeps, request: Request, bytes: Buffer): Promise<Outcome> {
+async function tryOne(deps: ProofDeps, request: Request, name: string, bytes: Buffer): Promise<Outcome> {
   const spec = await loadSpec(request, bytes);
   if ('refusal' in spec) return { outcome: 'inconclusive', reason: spec.refusal };
+  const isSameCause = request.sameCause?.includes(name) ?? false;
   const runOn = async (commit: string) =>
     (await withRunningApp(deps, request, commit, (app) => app.start(spec).run())).run;
   // Most specs hold, and one pass with the fix, on a page that works, already rules out that it fails every time.
   const run = await runOn(request.candidate);
   if (!findFailure(run, [])) {
-    const base = needsComparing(run) ? [await runOn(request.base)] : [];
+    const base = isSameCause || needsComparing(run) ? [await runOn(request.base)] : [];
     if (!compareSides(base, [run])) return judgeChallenge({ candidate: [run], base });
   }
 
@@ -34,15 +35,15 @@ async function tryOne(deps: ProofDeps, request: Request, bytes: Buffer): Promise
   });
   const [candidate = [], base = []] = sides.map(runsOf);
   const difference = base[0] && describeDifference(base[0], run);
-  return { ...judgeChallenge({ candidate: [run, ...candidate], base }), difference };
+  return { ...judgeChallenge({ candidate: [run, ...candidate], base }, isSameCause), difference };
 }
 
 /** Another app that does not run even on the base is no fault of the fix, and no reason to park this ticket's app. */
-async function tryOnItsApp(deps: ProofDeps, request: Request, bytes: Buffer): Promise<Outcome> {
+async function tryOnItsApp(deps: ProofDeps, request: Request, name: string, bytes: Buffer): Promise<Outcome> {
   const context = contextForSpec(request, bytes);
   if ('refusal' in context) return { outcome: 'inconclusive', reason: context.refusal };
   try {
-    return await tryOne(deps, context, bytes);
+    return await tryOne(deps, context, name, bytes);
   } catch (error) {
     if (context === request) throw error;
     const onBase = await withRunningApp(deps, context, context.base, async () => null).catch(blockedBy);
@@ -55,11 +56,12 @@ export async function challenge(deps: ProofDeps, request: Request): Promise<Chal
   const files = Object.entries(request.specs).filter(([name]) => name.endsWith('.spec.ts'));
   const specs: ChallengeResult[] = [];
   const parts: string[] = [];
+  let counted = 0;
   try {
     for (const [name, bytes] of files.sort(([a], [b]) => (a < b ? -1 : 1))) {
       const { difference = '', ...verdict }: Outcome =
-        specs.length < proofLimits.challengeSpecsMax
-          ? await tryOnItsApp(deps, request, bytes)
+        request.standing?.includes(name) || ++counted <= proofLimits.challengeSpecsMax
+          ? await tryOnItsApp(deps, request, name, bytes)
           : { outcome: 'inconclusive', reason: `Only the first ${proofLimits.challengeSpecsMax} specs are run.` };
       specs.push({ name, ...verdict });
       parts.push(`# ${name}: ${verdict.outcome}\n${verdict.reason}`, difference);
@@ -67,11 +69,12 @@ export async function challenge(deps: ProofDeps, request: Request): Promise<Chal
   } catch (error) {
     return { ...blockedBy(error), specs };
   }
-  const regressed = specs.filter(({ outcome }) => outcome === 'regressed');
-  const verdict = regressed.length > 0 ? 'REGRESSION' : 'HELD';
-  const held = specs.filter(({ outcome }) => outcome === 'held').length;
+  const against = specs.filter(sendsFixBack);
+  const hasRegressed = against.some(({ outcome }) => outcome === 'regressed');
+  const verdict = hasRegressed ? 'REGRESSION' : against.length > 0 ? 'INCOMPLETE' : 'HELD';
+  const held = specs.filter(({ outcome }) => outcome === 'held' || outcome === 'fixed').length;
   const reason =
-    regressed.map(({ name, reason: why }) => `${name}: ${firstLine(why)}`).join('\n') ||
+    against.map(({ name, reason: why }) => `${name}: ${firstLine(why)}`).join('\n') ||
     (specs.length > 0 ? `${held} of ${specs.length} specs held, and none regressed.` : 'No specs were written.');
   return { verdict, reason, specs, files: toReportFiles([`${verdict}: ${reason}`, ...parts]) };
 }

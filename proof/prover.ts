@@ -1,6 +1,7 @@
 import type { Mount } from '../apps/sandbox/sandbox.ts';
 import type { App, Slot } from '../apps/workspace/slot.ts';
 import type { Files } from '../lib/files.ts';
+import type { ChallengeOutcome } from './judge/challenge.ts';
 import type { ProofRecord, RunEvent } from './runs.ts';
 
 export interface SignIn {
@@ -60,13 +61,21 @@ export type Validation = ProofResult<'FIXED' | 'NOT_FIXED' | 'REGRESSION' | 'BLO
 export interface ChallengeResult {
   /** The spec's file name. */
   name: string;
-  /** `regressed` failed every run on the candidate and passed every run on the base. */
-  outcome: 'held' | 'regressed' | 'inconclusive';
+  outcome: ChallengeOutcome;
   reason: string;
 }
 
+export interface ChallengeSpecs {
+  /** Files not named `*.spec.ts` are ignored. */
+  specs: Files;
+  /** The names of those that are said to fail on the base for the ticket's own cause. */
+  sameCause?: string[];
+  /** The names of those that come from earlier rounds. They do not count towards the cap. */
+  standing?: string[];
+}
+
 export interface Challenge {
-  verdict: 'HELD' | 'REGRESSION' | 'BLOCKED';
+  verdict: 'HELD' | 'REGRESSION' | 'INCOMPLETE' | 'BLOCKED';
   reason: string;
   /** One for each spec. Those past the cap are not run, and are inconclusive. */
   specs: ChallengeResult[];
@@ -98,8 +107,7 @@ export interface Prover {
   validate(
     request: RunContext & { candidate: string; spec: Buffer; confirmation: ProofRecord; flaky: boolean },
   ): Promise<Validation>;
-  /** Files not named `*.spec.ts` are ignored. */
-  challenge(request: RunContext & { candidate: string; specs: Files }): Promise<Challenge>;
+  challenge(request: RunContext & ChallengeSpecs & { candidate: string }): Promise<Challenge>;
   offerSpecCommand(options: SpecCommandOptions): Promise<SpecCommand>;
   /** Ends whatever was started ahead of need. */
   close(): Promise<void>;

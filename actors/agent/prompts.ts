@@ -5,6 +5,28 @@ import { messageOf, UsageError } from '../../lib/errors.ts';
 import { packagePath } from '../../lib/package.ts';
 import { fenceFor } from '../../lib/text.ts';
 
+/** The inputs that a phase gets only for some tickets, each by the start of its path. */
+const optionalInputs = {
+  attachments: 'collect/attachments/',
+  history: 'history/',
+  keyframes: 'keyframes/',
+  watch: 'watch/',
+  reproduce: 'reproduce/',
+  confirm: 'confirm/',
+  compare: 'compare/',
+  bisect: 'bisect/commit.patch',
+  plan: 'plan/',
+  critique: 'critique/',
+  reach: 'reach/',
+  rounds: 'rounds/',
+  feedback: 'feedback/',
+};
+
+export const inputsAmong = (paths: string[]) =>
+  Object.fromEntries(
+    Object.entries(optionalInputs).map(([name, start]) => [name, paths.some((path) => path.startsWith(start))]),
+  );
+
 /** What the templates of a ticket's phases are given. Other templates take other values. */
 export type TicketValues = {
   ticket: string;
@@ -18,6 +40,17 @@ export type TicketValues = {
   /** The names of the repository's apps besides the ticket's own. */
   otherApps: string | null;
   checks: string[];
+  /** Which of the optional inputs this run is given. */
+  has: Record<string, boolean>;
+  /** Whether the working directory holds a fix: the candidate, or that of an open pull request. */
+  holdsFix: boolean;
+  /** This run's time budget, and the most that one run of a spec may take. */
+  minutes: number;
+  specMinutes: number;
+  /** What the challenge specs and the checks leave for a review to decide. */
+  objections: { regressed: boolean; incomplete: boolean; silenced: boolean };
+  /** What earlier phases of this round were uneasy about, one point a line. */
+  concerns: string | null;
 };
 
 /** A team's own templates, by prompt name. The values are the templates' text. */
@@ -66,15 +99,32 @@ export function renderPrompt(name: string, values: object, overrides: PromptOver
   }
 }
 
+/** Values with which every section of a template is shown, or else every inverted one. */
+export function sampleValues(isSet: boolean): TicketValues {
+  const text = isSet ? 'x' : null;
+  return {
+    ...{
+      ticket: 'x',
+      round: 1,
+      minutes: 1,
+      specMinutes: 1,
+      problem: text,
+      guidance: text,
+      otherApps: text,
+      concerns: text,
+    },
+    ...{ hasSpec: isSet, holdsFix: isSet, checks: isSet ? ['x'] : [] },
+    has: inputsAmong(isSet ? Object.values(optionalInputs) : []),
+    objections: { regressed: isSet, incomplete: isSet, silenced: isSet },
+  };
+}
+
 /** Throws `UsageError` for a team's template that would otherwise fail only in the middle of a ticket. */
 export function checkOverrides(overrides: PromptOverrides, phases: string[]) {
-  const full = { ticket: 'x', problem: 'x', round: 1, hasSpec: true, guidance: 'x', otherApps: 'x', checks: ['x'] };
-  const bare = { ticket: 'x', problem: null, round: 1, hasSpec: false, guidance: null, otherApps: null, checks: [] };
   for (const name of Object.keys(overrides)) {
     if (name.includes('/') || !existsSync(pathOf(name)))
       throw new UsageError(`There is no prompt named "${name}". Try one of: ${phases.join(', ')}.`);
-    if (phases.includes(name))
-      for (const values of [full, bare] satisfies TicketValues[]) renderPrompt(name, values, overrides);
+    if (phases.includes(name)) for (const isSet of [true, false]) renderPrompt(name, sampleValues(isSet), overrides);
   }
 }
 

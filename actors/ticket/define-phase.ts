@@ -18,8 +18,8 @@ import { runAgent } from './run-agent.ts';
 export type Need =
   'agent' | 'tracker' | 'forge' | 'app' | 'server' | 'write' | 'closing write' | 'pull request' | 'disk';
 
-/** A folder of the ticket's artifacts: a phase's own, the earlier rounds, or what reviewers have asked for. */
-export type Folder = PhaseName | 'rounds' | 'feedback';
+/** A folder of the ticket's artifacts: a phase's own, the earlier rounds, what reviewers have asked for, or advice from the spec. */
+export type Folder = PhaseName | 'rounds' | 'feedback' | 'bisect' | 'reach';
 
 export type Tone = 'good' | 'bad' | 'warn' | 'plain';
 

@@ -6,16 +6,15 @@ import type { Files } from '../../lib/files.ts';
 import { isVideo } from '../../lib/files.ts';
 import { findSecret } from '../../lib/secret-scan.ts';
 import type { WorkState } from '../../machines/ticket/phases.ts';
-import { inFull } from '../../proof/checks/run-checks.ts';
 import type { SpecCommandOptions } from '../../proof/prover.ts';
-import { renderPrompt, type TicketValues } from '../agent/prompts.ts';
+import { renderPrompt } from '../agent/prompts.ts';
 import { OverBudget } from '../steps/step.ts';
 import { fetchFoundation, rebuildCandidate } from './candidate.ts';
 import type { PhaseDeps, TicketJob } from './deps.ts';
 import { watchAgent } from './live.ts';
-import { openRunContext, otherAppsOf, type TicketRunContext } from './run-context.ts';
+import { promptValues } from './prompt-values.ts';
+import { openRunContext, type TicketRunContext } from './run-context.ts';
 import { scrubbed } from './scrub.ts';
-import { readTicketText } from './shared-artifacts.ts';
 
 interface AgentPhase<Result> {
   name: WorkState;
@@ -52,29 +51,6 @@ const isForModels = (path: string) => !isVideo(path) && !/\/(prompt\.md|transcri
 /** What an agent leaves in its output folder must not pass for our own evidence. */
 const isKept = (name: string) => name === 'result.json' || name.endsWith('.spec.ts');
 
-async function valuesFor(
-  deps: PhaseDeps,
-  { context, artifacts }: TicketJob,
-  { base, app }: TicketRunContext,
-): Promise<TicketValues> {
-  const { repository, settings } = deps;
-  const [agents, claude] = await Promise.all(['AGENTS.md', 'CLAUDE.md'].map((path) => repository.readFile(base, path)));
-  // One is often only a pointer to the other.
-  const guidance = [...new Set([agents, claude].filter(Boolean).map(String))].join('\n\n');
-  return {
-    ticket: await readTicketText(artifacts),
-    problem: [context.feedback, context.lastFailure].filter(Boolean).join('\n\n') || null,
-    round: Math.max(context.round, 1),
-    hasSpec: context.spec !== null,
-    guidance: guidance || null,
-    otherApps:
-      otherAppsOf(deps, app)
-        .map(({ name }) => name)
-        .join(', ') || null,
-    checks: settings.checks.map((check) => inFull(check).run),
-  };
-}
-
 async function patchWorkingCopy({ sandbox }: PhaseDeps, { launch }: Checkout, patch: Buffer, signal: AbortSignal) {
   const git = await sandbox.start({
     ...launch,
@@ -95,10 +71,8 @@ async function ask<Result>(
   options: AgentOptions<Result>,
 ) {
   const { artifacts, context, signal } = job;
-  const [values, files] = await Promise.all([
-    valuesFor(deps, job, runContext),
-    artifacts.files(reads.flatMap((folder) => artifacts.paths(folder)).filter(isForModels)),
-  ]);
+  const files = await artifacts.files(reads.flatMap((folder) => artifacts.paths(folder)).filter(isForModels));
+  const values = await promptValues(deps, job, runContext, { phase: name, inputs: Object.keys(files) });
   const commands = options.runSpec && (await deps.prover.offerSpecCommand({ ...runContext, ...options.runSpec }));
   try {
     return await deps.agent.run({

@@ -68,6 +68,7 @@ export const guards = {
   mayAsk: ({ context }: Args) => context.questions < context.bounds.questionsMax,
   mayTryAgain: ({ context }: Args) => !context.demonstrated && context.failedTries < context.bounds.triesMax,
   wasLastTry: ({ context }: Args) => context.failedTries <= context.bounds.triesMax,
+  isFirstRound: ({ context }: Args) => context.rounds === 1,
   mayReplan: ({ context }: Args) => !context.replanned,
   mayStartRound: ({ context }: Args) => !context.publication && context.round < context.bounds.roundsMax,
   mayFollowUp: ({ context, event }: Args) =>

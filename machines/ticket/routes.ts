@@ -62,7 +62,11 @@ export const stages = {
   },
 
   Fix: {
-    analyze: phase('analyze', { FOUND: '#plan', UPSTREAM: decline }),
+    analyze: phase('analyze', {
+      FOUND: '#plan',
+      OBVIOUS: [{ guard: 'isFirstRound', target: '#fix' }, { target: '#plan' }],
+      UPSTREAM: decline,
+    }),
     plan: phase('plan', { DONE: '#critique' }),
     critique: phase('critique', {
       APPROVED: '#fix',
@@ -85,11 +89,17 @@ export const stages = {
       REGRESSION: '#nextRound',
       BLOCKED: '#nextRound',
     }),
-    challenge: phase('challenge', { HELD: '#review', REGRESSION: '#review', BLOCKED: '#nextRound' }),
+    challenge: phase('challenge', {
+      HELD: '#review',
+      REGRESSION: '#review',
+      INCOMPLETE: '#review',
+      BLOCKED: '#nextRound',
+    }),
     review: phase('review', {
       APPROVED: { guard: 'hasNoRegressions', target: '#commit' },
       REVISE: '#nextRound',
       REGRESSION: '#nextRound',
+      INCOMPLETE: '#nextRound',
     }),
   },
 

@@ -118,7 +118,7 @@ test('a regression, also in another app, or a deleted test sends the fix back, u
       challenge: ({ round }) => ({ files: challenges[round - 1] }),
       review: ({ round }) =>
         round === 2
-          ? { result: { intendedChanges: ['reset.spec.ts'], changedTests: ['reset.test.js > resets'] } }
+          ? { result: { intendedChanges: ['a.spec.ts', 'reset.spec.ts'], changedTests: ['reset.test.js > resets'] } }
           : undefined,
     },
   });
@@ -137,6 +137,7 @@ test('a regression, also in another app, or a deleted test sends the fix back, u
   expect(first('challenge').prompt).toContain('other apps: dozens, broken.');
   const outcomes = JSON.parse(first('review').inputs['challenge/runs.json']).map(({ outcome }) => outcome);
   expect(outcomes).toEqual(['regressed', 'inconclusive', 'inconclusive']);
+  expect(readFileSync(ticket.description, 'utf8')).toMatch(/changes behaviour that worked before.*a\.spec\.ts/);
 });
 
 test('a fix counts only for what is in its commit: not ignored files, a swapped spec, or edits in other phases', async () => {

@@ -106,6 +106,7 @@ test.each([
   ['validate', 'BLOCKED'],
   ['review', 'REVISE'],
   ['review', 'REGRESSION'],
+  ['review', 'INCOMPLETE'],
   ['commit', 'CONFLICT'],
   ['commit', 'NOT_FIXED'],
 ])('%s saying %s starts a clean round with the same spec, and the third ends unfixed', (phase, verdict) => {
@@ -115,6 +116,12 @@ test.each([
   expect(history.says(verdict)).toMatchObject({ state: 'analyze', context });
   history.at(phase).says(verdict).at(phase).says(verdict).rests();
   expect(history).toMatchObject({ state: 'unfixed', context: { round: 3, attempt: 1, spec } });
+});
+
+test('an obvious change goes straight to the fix, but only in the first round', () => {
+  const history = ticket().at('analyze').says('OBVIOUS');
+  expect(history.state).toBe('fix');
+  expect(history.says('REFUSED').says('OBVIOUS').state).toBe('plan');
 });
 
 test('a regression stands until the review excuses it', () => {

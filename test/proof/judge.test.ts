@@ -122,6 +122,17 @@ test('a timeout is settled by one quiet rerun, which is longer unless both sides
   expect(planRerun([[stalls]], { ...usual, ...quiet })).toBeUndefined();
 });
 
+test("a challenge spec shows a fix to be incomplete only if it is said to test the ticket's cause, and always fails in expected", () => {
+  const outcomeOf = (base, candidate, isSameCause) => judgeChallenge({ candidate, base }, isSameCause).outcome;
+  expect(outcomeOf(times(3, fails), times(3, fails), true)).toBe('incomplete');
+  expect(outcomeOf(times(3, fails), times(3, fails), false)).toBe('inconclusive');
+  expect(outcomeOf(times(3, fails), [fails, passes, fails], true)).toBe('inconclusive');
+  expect(outcomeOf(times(3, stalls), times(3, stalls), true)).toBe('inconclusive');
+  expect(outcomeOf(times(3, passes), times(3, fails), true)).toBe('regressed');
+  expect(outcomeOf([fails], [passes], true)).toBe('fixed');
+  expect(outcomeOf([passes], [passes], true)).toBe('held');
+});
+
 test('a challenge spec regresses by any failure or new page error, but only by one in every run', () => {
   const outcomeOf = (candidate) => judgeChallenge({ candidate, base: times(3, passes) }).outcome;
   expect(outcomeOf(times(3, stalls))).toBe('regressed');

@@ -6,17 +6,23 @@ export const analyze = definePhase({
   summary: 'Find the root cause, with its callers and paired functions',
   needs: ['agent', 'app'],
   minutes: 20,
-  reads: ['collect', 'target', 'history', 'watch', 'reproduce', 'confirm', 'rounds', 'feedback'],
+  reads: ['collect', 'target', 'history', 'watch', 'reproduce', 'confirm', 'bisect', 'rounds', 'feedback'],
   result: z.object({
     verdict: z.enum(['FOUND', 'UPSTREAM']),
     cause: z.string().describe('The root cause, in at most four sentences that name the file and the function.'),
     files: z.array(z.string()).describe('The paths where the cause lives.'),
     related: z.array(z.string()).describe('Callers and paired functions that a fix must keep working.'),
+    obviousChange: z
+      .string()
+      .describe('Only for one plain cause with one obvious small change: the file, the function and the edit.')
+      .nullish(),
   }),
-  verdicts: { FOUND: 'plain', UPSTREAM: 'plain' },
+  verdicts: { FOUND: 'plain', OBVIOUS: 'plain', UPSTREAM: 'plain' },
   async run(_deps, job, runAgent) {
     await archiveRound(job, job.context.feedback ?? 'It was published, and reviewers have asked for more.');
-    const { verdict, cause } = (await runAgent()).result;
-    return { verdict, reason: cause };
+    const { verdict, cause, obviousChange } = (await runAgent()).result;
+    // Once any fix for this ticket has failed, the change was not obvious.
+    const isObvious = verdict === 'FOUND' && obviousChange?.trim() && job.artifacts.paths('rounds').length === 0;
+    return { verdict: isObvious ? 'OBVIOUS' : verdict, reason: cause };
   },
 });

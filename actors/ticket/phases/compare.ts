@@ -10,6 +10,10 @@ export const compare = definePhase({
     verdict: z.enum(['MATCHES', 'DIFFERS']),
     reason: reasonSchema,
     symptom: z.string().describe('What a user sees go wrong, in one or two sentences.'),
+    doubts: z
+      .array(z.string())
+      .describe('Each plausible wrong or partial fix that would still pass the spec, and what would expose it.')
+      .optional(),
   }),
   verdicts: { MATCHES: 'good', DIFFERS: 'warn' },
   run: async (_deps, _job, runAgent) => (await runAgent()).result,

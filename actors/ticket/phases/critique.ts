@@ -12,5 +12,11 @@ export const critique = definePhase({
     concerns: z.array(z.string()).describe('What the fix must mind.'),
   }),
   verdicts: { APPROVED: 'good', REVISE: 'warn' },
-  run: async (_deps, _job, runAgent) => (await runAgent()).result,
+  async run(_deps, { artifacts }, runAgent) {
+    const first = await artifacts.read('critique/result.json');
+    const { result } = await runAgent();
+    // The second plan may have answered the first concerns only in words.
+    if (first) await artifacts.add('critique/first', { 'result.json': first });
+    return result;
+  },
 });

@@ -18,7 +18,7 @@ export const fix = definePhase({
   summary: 'Make the change',
   needs: ['agent', 'app'],
   minutes: 30,
-  reads: ['collect', 'reproduce', 'confirm', 'analyze', 'plan', 'critique', 'rounds', 'feedback'],
+  reads: ['collect', 'history', 'reproduce', 'confirm', 'analyze', 'plan', 'critique', 'rounds', 'feedback'],
   result: z.object({
     title: z.string().describe('The subject of the commit: imperative, at most 72 characters.'),
     summary: z.string().describe('What changed, in one to three sentences.'),

@@ -5,6 +5,7 @@ import { isTemplatePath } from '../../../adapters/forges/kinds.ts';
 import { phrase } from '../../../adapters/forges/markdown.ts';
 import { ClassifiedError } from '../../../lib/errors.ts';
 import { fetchFoundation, rebuildCandidate } from '../candidate.ts';
+import { keptSpecPaths } from '../challenge-specs.ts';
 import { mayBeConfidential, notForPublic } from '../confidential.ts';
 import { definePhase } from '../define-phase.ts';
 import type { TicketJob } from '../deps.ts';
@@ -19,7 +20,7 @@ import { keepAsPublished } from '../writing/evidence.ts';
 import { renderNames } from '../writing/names.ts';
 import { readResults } from '../writing/results.ts';
 
-/** The proven tree, plus the spec where the repository keeps specs. It never replaces a file of the base. */
+/** The proven tree, plus its specs where the repository keeps specs. It never replaces a file of the base. */
 async function treeToPush({ repository, settings }: PhaseDeps, job: TicketJob, baseFiles: string[]) {
   const tree = known(job.context.proof, 'proof').tree;
   if (!settings.rules.specs || job.context.spec === null) return { tree, specPath: null };
@@ -28,7 +29,12 @@ async function treeToPush({ repository, settings }: PhaseDeps, job: TicketJob, b
   for (let number = 2; baseFiles.includes(specPath); number++) specPath = `${stem}-${number}.spec.ts`;
   // In a follow-up the spec is already there, and people may have edited it.
   if (job.context.publication) return { tree, specPath };
-  return { tree: await repository.addFile(tree, specPath, await frozenSpec(job)), specPath };
+  let withSpecs = await repository.addFile(tree, specPath, await frozenSpec(job));
+  for (const [from, spec] of Object.entries(await job.artifacts.files(keptSpecPaths(job.artifacts)))) {
+    const path = specPath.replace(/\.spec\.ts$/, `-${branchName(posix.basename(from, '.spec.ts'))}.spec.ts`);
+    if (!baseFiles.includes(path)) withSpecs = await repository.addFile(withSpecs, path, spec);
+  }
+  return { tree: withSpecs, specPath };
 }
 
 /** A security level may be set, or a repository opened, at any time. The ticket then waits with its proof. */

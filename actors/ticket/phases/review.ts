@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { describeSilenced } from '../../../proof/checks/run-checks.ts';
 import type { SilencedTest } from '../../../proof/checks/suite-changes.ts';
+import { readChallengeRuns } from '../challenge-specs.ts';
 import { definePhase, reasonSchema } from '../define-phase.ts';
 import { readSilencedTests } from './check.ts';
 export const review = definePhase({
@@ -19,6 +20,8 @@ export const review = definePhase({
     'check',
     'validate',
     'challenge',
+    'reach',
+    'rounds',
     'feedback',
   ],
   result: z.object({
@@ -28,6 +31,12 @@ export const review = definePhase({
       .array(z.string())
       .describe('File names of regressed challenge specs whose change the ticket asked for.')
       .optional(),
+    unrelatedSpecs: z
+      .array(z.string())
+      .describe(
+        "File names of incomplete challenge specs that are mistaken, or fail for another cause than the ticket's.",
+      )
+      .optional(),
     changedTests: z
       .array(z.string())
       .describe('Names from check/silenced-tests.json of tests whose behaviour the ticket asks to change.')
@@ -35,21 +44,28 @@ export const review = definePhase({
     notChecked: z.array(z.string()).describe('What a reviewer should know that nothing has tested.').optional(),
   }),
   finds: ['regressions', 'silencesTests'],
-  verdicts: { APPROVED: 'good', REVISE: 'warn', REGRESSION: 'bad' },
+  verdicts: { APPROVED: 'good', REVISE: 'warn', REGRESSION: 'bad', INCOMPLETE: 'bad' },
   async run(_deps, job, runAgent) {
     const { result } = await runAgent();
-    const regressions = job.context.regressions.filter((name) => !result.intendedChanges?.includes(name));
+    const runs = await readChallengeRuns(job.artifacts);
+    const standing = (outcome: string, excused: string[] = []) =>
+      runs.filter((run) => run.outcome === outcome && !excused.includes(run.name)).map(({ name }) => name);
+    const regressions = standing('regressed', result.intendedChanges);
+    const incomplete = standing('incomplete', result.unrelatedSpecs);
     const silenced = unexcused(await readSilencedTests(job.artifacts), result);
-    const found = { regressions, silencesTests: silenced.length > 0 };
+    const found = { regressions: [...regressions, ...incomplete], silencesTests: silenced.length > 0 };
     const objections = [
       regressions.length > 0 &&
         `The fix breaks what worked on the base: ${regressions.join(', ')} passed every run there and failed every run with the fix.`,
+      incomplete.length > 0 &&
+        `The fix is incomplete: ${incomplete.join(', ')} failed every run with it, as without it, for the ticket's own cause.`,
       silenced.length > 0 &&
         `${describeSilenced(silenced)} The ticket does not ask for that, so keep them running and passing.`,
     ].filter(Boolean);
     if (result.verdict === 'REVISE' || objections.length === 0)
       return { verdict: result.verdict, reason: result.reason, found };
-    return { verdict: 'REGRESSION', reason: objections.join(' '), found };
+    const verdict = regressions.length + silenced.length > 0 ? 'REGRESSION' : 'INCOMPLETE';
+    return { verdict, reason: objections.join(' '), found };
   },
 });
 

@@ -135,12 +135,16 @@ const describeCheck = ({ command, summary }: TicketResults['checks'][number]) =>
   `${inlineCode(command)} ${phrase(summary)}`;
 
 function checkedSection({ checks, challenges, earlierRounds }: TicketResults) {
-  const held = challenges.filter(({ outcome }) => outcome === 'held').map(({ name }) => inlineCode(name));
+  const named = (wanted: string) =>
+    challenges.filter(({ outcome }) => outcome === wanted).map(({ name }) => inlineCode(name));
+  const [held, fixed] = [named('held'), named('fixed')];
   return section(
     'Also checked',
     list([
       ...checks.filter(({ outcome }) => outcome !== 'fails on both').map(describeCheck),
       held.length > 0 && `${count(held.length, 'spec')} written to break this fix passed with it: ${held.join(', ')}`,
+      fixed.length > 0 &&
+        `${count(fixed.length, 'more spec')} failed without the fix, and passed with it: ${fixed.join(', ')}`,
       ...earlierRounds.map((why) => `An earlier round: ${phrase(why.split('\n')[0] ?? '')}`),
     ]),
   );
@@ -148,6 +152,7 @@ function checkedSection({ checks, challenges, earlierRounds }: TicketResults) {
 
 function beforeMergeSection({ silencedTests, challenges, ignoredFiles }: TicketResults, { overlaps }: Details) {
   const intended = challenges.filter(({ outcome }) => outcome === 'regressed');
+  const unrelated = challenges.filter(({ outcome }) => outcome === 'incomplete');
   return section(
     'Before you merge',
     list([
@@ -157,6 +162,10 @@ function beforeMergeSection({ silencedTests, challenges, ignoredFiles }: TicketR
       ...intended.map(
         ({ name, reason }) =>
           `This changes behaviour that worked before, as the ticket asks: ${inlineCode(name)} ${phrase(reason)}`,
+      ),
+      ...unrelated.map(
+        ({ name, reason }) =>
+          `This still fails, and the review found it to be no part of this bug: ${inlineCode(name)} ${phrase(reason)}`,
       ),
       ignoredFiles.length > 0 &&
         `The agent also made files that git ignores, and the fix was proven without them: ${ignoredFiles.map(inlineCode).join(', ')}`,

@@ -5,6 +5,7 @@ import { hashOf } from '../../../events/artifacts.ts';
 import { limits } from '../../../events/limits.ts';
 import { ticketId } from '../../../events/ticket.ts';
 import type { Files } from '../../../lib/files.ts';
+import { keptSpecPaths } from '../challenge-specs.ts';
 import type { TicketJob } from '../deps.ts';
 
 type TicketState = Pick<TicketJob, 'context' | 'artifacts'>;
@@ -21,6 +22,7 @@ function currentEvidence({ context, artifacts }: TicketState): Source[] {
     ...named('reproduce', 'repro.spec.ts'),
     ...named('confirm', 'before.png', 'before.webm'),
     ...(holds ? named('validate', 'after.png', 'after.webm', 'side-by-side.png', 'confirmation.webm') : []),
+    ...(holds ? keptSpecPaths(artifacts).map((path): Source => [`also-${basename(path)}`, path]) : []),
     [holds ? 'fix.patch' : 'unproven.patch', 'fix/candidate.patch'],
     ['runs.txt', artifacts.hashOf('validate/report.txt') ? 'validate/report.txt' : 'confirm/report.txt'],
     ...(context.ending?.outcome === 'failed'

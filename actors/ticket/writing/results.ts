@@ -1,8 +1,6 @@
-import { z } from 'zod';
-import type { ChallengeResult } from '../../../proof/prover.ts';
+import { readChallengeRuns } from '../challenge-specs.ts';
 import type { TicketJob } from '../deps.ts';
 import { analyze } from '../phases/analyze.ts';
-import { challenge } from '../phases/challenge.ts';
 import { check, readSilencedTests } from '../phases/check.ts';
 import { collect } from '../phases/collect.ts';
 import { compare } from '../phases/compare.ts';
@@ -15,10 +13,6 @@ import { validate } from '../phases/validate.ts';
 import { watch } from '../phases/watch.ts';
 import { readEarlierRounds } from '../rounds.ts';
 import { patchPath, specPath } from '../shared-artifacts.ts';
-
-const challengesSchema: z.ZodType<ChallengeResult[]> = z.array(
-  z.object({ name: z.string(), outcome: z.enum(['held', 'regressed', 'inconclusive']), reason: z.string() }),
-);
 
 /** Everything that is known of a ticket, as what we write about it needs it. Phases that have not run are null. */
 export async function readResults({ context, artifacts }: Pick<TicketJob, 'context' | 'artifacts'>) {
@@ -42,7 +36,7 @@ export async function readResults({ context, artifacts }: Pick<TicketJob, 'conte
     silencedTests: await readSilencedTests(artifacts),
     /** Null where a person stood in for the spec. */
     runs: context.spec === null ? null : await validate.readResult(artifacts),
-    challenges: challengesSchema.parse(JSON.parse((await text(challenge.path('runs.json'))) ?? '[]')),
+    challenges: await readChallengeRuns(artifacts),
     spec: context.spec === null ? null : await text(specPath),
     patch: await text(patchPath),
     earlierRounds: await readEarlierRounds(artifacts),

@@ -2,7 +2,13 @@ import fc from 'fast-check';
 import { marked } from 'marked';
 import { expect, test } from 'vitest';
 import { z } from 'zod';
-import { checkOverrides, renderPrompt, renderProtocol } from '../../../actors/agent/prompts.ts';
+import {
+  checkOverrides,
+  inputsAmong,
+  renderPrompt,
+  renderProtocol,
+  sampleValues,
+} from '../../../actors/agent/prompts.ts';
 import { isModelPhase, phases } from '../../../actors/ticket/phases.ts';
 import { saysComplete } from '../../../adapters/agents/program.ts';
 import { limits } from '../../../events/limits.ts';
@@ -10,16 +16,25 @@ import { phaseNames } from '../../../machines/ticket/phases.ts';
 
 const modelPhases = phaseNames.filter(isModelPhase);
 const ticket = '# Cart total ignores the coupon\n\nThe total stays at <b>$68.00</b>.';
-const usual = { ticket, problem: null, round: 1, hasSpec: true, guidance: null, otherApps: null, checks: ['npm test'] };
+const usual = { ...sampleValues(false), ticket, hasSpec: true, checks: ['npm test'] };
 const unusual = {
-  ticket,
-  problem: 'Out of time.',
-  round: 2,
-  hasSpec: false,
-  guidance: 'Use tabs.',
-  otherApps: 'admin, docs',
-  checks: [],
+  ...sampleValues(true),
+  ...{
+    ticket,
+    problem: 'Out of time.',
+    round: 2,
+    hasSpec: false,
+    guidance: 'Use tabs.',
+    otherApps: 'admin, docs',
+    checks: [],
+  },
 };
+
+/** The values of a run that is given every folder that its phase reads, and no other. */
+const withAllInputs = (name: string) => ({
+  ...unusual,
+  has: inputsAmong(phases[name].reads.flatMap((folder) => [`${folder}/commit.patch`, `${folder}/attachments/a.png`])),
+});
 
 const blocksIn = (prompt: string) => marked.lexer(prompt).flatMap((token) => (token.type === 'code' ? token.text : []));
 
@@ -55,11 +70,23 @@ test('the closing section gives the folders, the files, the schema and the line 
 });
 
 test.each(modelPhases)('the %s prompt explains its verdicts, and names only what the phase is given', (name) => {
-  const prompt = renderPrompt(name, usual) + renderPrompt(name, unusual);
+  const prompt = renderPrompt(name, usual) + renderPrompt(name, withAllInputs(name));
   const { reads, schema } = phases[name];
   const verdicts = schema.shape.verdict?.options ?? [];
   for (const verdict of verdicts) expect(prompt).toContain(`\`${verdict}\``);
   for (const [, folder] of prompt.matchAll(/`([a-z]+)\/[^`]*`/g)) expect(reads).toContain(folder);
+});
+
+test.each(modelPhases)('the %s prompt says nothing of folders that are absent, and gives its time', (name) => {
+  const prompt = renderPrompt(name, { ...usual, minutes: 17 });
+  expect(prompt).not.toMatch(/`(history|keyframes|watch|bisect|reach|rounds|feedback)\/|already applied|\n\n\n/);
+  expect(prompt).toContain('stopped after 17 minutes');
+});
+
+test('a fix without a plan is sent to the change that the analysis names', () => {
+  expect(renderPrompt('fix', usual)).toContain('obviousChange');
+  expect(renderPrompt('fix', usual)).not.toMatch(/(plan|critique)\//);
+  expect(renderPrompt('fix', withAllInputs('fix'))).not.toContain('obviousChange');
 });
 
 test.each(modelPhases)('the schema of %s has no pattern, and allows extra keys', (name) => {
