@@ -44,6 +44,15 @@ export const figureGroups = {
     rootCauseAccuracy: rate('Root-cause accuracy, where graded'),
     indeterminateShare: rate('Root cause indeterminate'),
   },
+  'Short and long way': {
+    shortWayRate: rate('Took the short way'),
+    shortWayFirstRoundRate: rate('Short way: first fix published'),
+    longWayFirstRoundRate: rate('Long way: first fix published'),
+    shortWayMergeRate: rate('Short way: merged, of reviewed'),
+    longWayMergeRate: rate('Long way: merged, of reviewed'),
+    shortWayCost: { title: 'Short way: cost per ticket', unit: 'usd', method: 'ratio' },
+    longWayCost: { title: 'Long way: cost per ticket', unit: 'usd', method: 'ratio' },
+  },
   Cost: {
     ticketCost: { title: 'Model cost of tickets', unit: 'usd', method: 'sum', source: 'costPerTicket' },
     auditCost: { title: 'Model cost of audits', unit: 'usd', method: 'sum' },

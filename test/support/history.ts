@@ -28,7 +28,7 @@ function actorIn(drafts, actor, id) {
   };
 }
 
-function resultOf(phase, { end, app, local, byPerson }, { spec }) {
+function resultOf(phase, { end, app, local, byPerson, obvious }, { spec }) {
   const pullRequest = local ? null : { id: 'PR-KEY', url: 'https://example.test/pull/KEY' };
   return (
     {
@@ -37,6 +37,7 @@ function resultOf(phase, { end, app, local, byPerson }, { spec }) {
       prepare: { verdict: 'READY', found: { base: 'base' } },
       reproduce: { verdict: byPerson ? 'NOT_REPRODUCED' : 'REPRODUCED' },
       confirm: { verdict: 'REPRODUCED', found: { spec: 'spec' } },
+      analyze: { verdict: obvious ? 'OBVIOUS' : 'FOUND' },
       fix: { verdict: end === 'unfixed' ? 'REFUSED' : 'CHANGED', found: { candidate: 'tree' } },
       validate: { verdict: 'FIXED', found: { proof: { spec, base: 'base', tree: 'tree' } } },
       commit: { verdict: 'COMMITTED', found: { branch: 'fix/KEY' } },

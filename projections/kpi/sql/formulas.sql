@@ -50,6 +50,31 @@ SELECT score AS x FROM grades JOIN chosen USING (ticket) WHERE grade <> 'INDETER
 -- name: indeterminateShare
 SELECT grade = 'INDETERMINATE' AS x FROM grades JOIN chosen USING (ticket);
 
+-- name: shortWayRate
+SELECT way = 'short' AS x FROM ways JOIN chosen USING (ticket);
+
+-- name: shortWayFirstRoundRate
+SELECT published_at IS NOT NULL AND coalesce(second_round_at > published_at, true) AS x
+FROM ways JOIN chosen USING (ticket) WHERE way = 'short' AND (outcome <> 'waiting' OR published_at IS NOT NULL);
+
+-- name: shortWayMergeRate
+SELECT state = 'merged' AS x FROM outcomes JOIN ways USING (ticket) JOIN chosen USING (ticket)
+WHERE way = 'short' AND state <> 'open';
+
+-- name: shortWayCost
+SELECT usd AS x, 1 AS per FROM ways JOIN chosen USING (ticket) WHERE way = 'short' AND (SELECT max(usd) FROM chosen) > 0;
+
+-- name: longWayFirstRoundRate
+SELECT published_at IS NOT NULL AND coalesce(second_round_at > published_at, true) AS x
+FROM ways JOIN chosen USING (ticket) WHERE way = 'long' AND (outcome <> 'waiting' OR published_at IS NOT NULL);
+
+-- name: longWayMergeRate
+SELECT state = 'merged' AS x FROM outcomes JOIN ways USING (ticket) JOIN chosen USING (ticket)
+WHERE way = 'long' AND state <> 'open';
+
+-- name: longWayCost
+SELECT usd AS x, 1 AS per FROM ways JOIN chosen USING (ticket) WHERE way = 'long' AND (SELECT max(usd) FROM chosen) > 0;
+
 -- name: timeoutRate
 -- By ticket, since the runs of one ticket are not independent trials.
 SELECT ticket IN (SELECT ticket FROM phase_runs WHERE timed_out) AS x FROM chosen;

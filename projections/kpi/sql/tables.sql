@@ -32,6 +32,15 @@ SELECT
   result, verdict, timed_out, usd
 FROM phase_starts AS starts LEFT JOIN phase_ends AS ends USING (ticket, step);
 
+-- name: ways
+-- One row for each ticket whose cause was found. It took the short way if it first went straight to the fix.
+CREATE OR REPLACE VIEW ways AS
+SELECT
+  ticket,
+  if(arg_min(verdict, step) = 'OBVIOUS', 'short', 'long') AS way,
+  list(ended_at ORDER BY step)[2] AS second_round_at
+FROM phase_runs WHERE phase = 'analyze' AND verdict IN ('OBVIOUS', 'FOUND') GROUP BY ticket;
+
 -- name: pull_requests
 -- One row for each pull request, or local branch, with its follow-ups.
 CREATE OR REPLACE TABLE pull_requests AS

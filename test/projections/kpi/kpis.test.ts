@@ -40,6 +40,25 @@ test('with no tickets, everything but the intake reads as no data', async () => 
   expect([hoursSaved.scenarios, netValue.scenarios, phases]).toEqual([null, null, []]);
 });
 
+test('the short and the long way are counted apart, each by how its first round began', async () => {
+  const { figures } = await kpisOf([
+    ...many(3, { obvious: true, runUsd: 1, pr: { state: 'merged' } }),
+    ...many(1, { obvious: true, runUsd: 1, end: 'unfixed' }),
+    ...many(2, { runUsd: 1, pr: { state: 'closed' } }),
+    ...many(1, { end: 'declined' }),
+  ]);
+  expect(figures).toMatchObject({
+    shortWayRate: { count: 4, of: 6 },
+    shortWayFirstRoundRate: { count: 3, of: 4 },
+    longWayFirstRoundRate: { count: 2, of: 2 },
+    shortWayMergeRate: { count: 3, of: 3 },
+    longWayMergeRate: { count: 0, of: 2 },
+    // Three rounds that end at the fix take 3 + 2 + 4 + 4 agent runs.
+    shortWayCost: { value: (3 * 7 + 13) / 4 },
+    longWayCost: { value: 9 },
+  });
+});
+
 test('local branches have no merge rate, and an agent that reports no cost is not free', async () => {
   const { figures } = await kpisOf(many(2, { local: true, runUsd: 0 }));
   expect(figures.pullRequestRate.value).toBe(1);
