@@ -51,14 +51,14 @@ export async function confirm(deps: ProofDeps, request: Request): Promise<Confir
     discarded: [],
   };
   const unproven = { flaky: request.flaky, passesOnBase: false, record: empty };
-  const spec = await loadSpec(request, request.spec, request.confirmed?.routes);
-  if ('refusal' in spec) {
-    const reason = spec.refusal;
-    return { ...unproven, verdict: 'NOT_REPRODUCED', reason, files: toReportFiles([`NOT_REPRODUCED: ${reason}`]) };
-  }
-
   const isSettled = (runs: SpecRun[]) => disagree(runs) || runs.some((run) => judgeRun(run).outcome === 'invalid');
   try {
+    const spec = await loadSpec(request, request.spec, request.confirmed?.routes);
+    if ('refusal' in spec) {
+      const reason = spec.refusal;
+      return { ...unproven, verdict: 'NOT_REPRODUCED', reason, files: toReportFiles([`NOT_REPRODUCED: ${reason}`]) };
+    }
+
     const first = {
       records: [...fullRecording, 'functions' as const],
       lingerMs: request.confirmed && lingerAfter(request.confirmed),
@@ -83,6 +83,7 @@ export async function confirm(deps: ProofDeps, request: Request): Promise<Confir
       laterAssertions: assertions.slice(1),
       basePageErrors: pageErrorsOf(runs),
       ...learned,
+      suite: spec.record,
     };
     const telling = results.find(({ run }) => judgeRun(run).outcome !== 'failed') ?? results[0];
     const parts = [`${judgement.verdict}: ${judgement.reason}`, ...describeRows(record)];

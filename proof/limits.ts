@@ -25,6 +25,11 @@ export const proofLimits = {
   pageItemsMax: 3000, // Lines, controls and pictures of one page that are compared between the sides.
   pageCanvasesMax: 4, // Each costs a screenshot.
   specUploadsMax: 20,
+  suiteReadMs: 2 * minute, // To load a repository's Playwright configuration, and compile what a spec imports.
+  suiteDataFilesMax: 100, // Files that its fixtures name. Each is copied for every run.
+  suiteDataBytesMax: 8 * mebibyte,
+  suitesKeptMax: 8, // One for each base and set of imports. Reading one again takes two seconds.
+  suiteKeptMs: 30 * minute, // An ignored file that the configuration reads, such as .env, may have changed by then.
   specPicturesMax: 8, // Those that a spec saves for its author to look at.
   pictureNameCharsMax: 120, // Leaves room for a prefix within the 255 that file systems allow.
   reportSectionCharsMax: 12_000, // A model reads the report whole.

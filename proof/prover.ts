@@ -3,6 +3,7 @@ import type { App, Slot } from '../apps/workspace/slot.ts';
 import type { Files } from '../lib/files.ts';
 import type { ChallengeOutcome } from './judge/challenge.ts';
 import type { ProofRecord, RunEvent } from './runs.ts';
+import type { SuiteSettings } from './suite/protocol.ts';
 
 export interface SignIn {
   /** The absolute path of the team's script, which no model can have written. */
@@ -19,7 +20,7 @@ export interface Backend {
   isReset?: boolean;
 }
 
-export type ProofApp = App & { signIn?: SignIn; backend?: Backend };
+export type ProofApp = App & { signIn?: SignIn; backend?: Backend; suite?: SuiteSettings };
 
 /** Where specs run. Commits are full hashes. An aborted `signal` rejects the call, once its processes are gone. */
 export interface RunContext {
@@ -30,6 +31,8 @@ export interface RunContext {
   base: string;
   /** The ticket's route, which is loaded before the first run on each server. */
   route?: string | null;
+  /** Where the spec lies, if it is a file of the repository. Its imports start there. */
+  specPath?: string;
   /** One of the ticket's files, which a spec may upload as `attachments/NAME`. */
   readAttachment?(name: string): Promise<Buffer | null>;
   /** Told when each run of a proof or a challenge starts, and when it ends. */

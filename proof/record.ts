@@ -4,6 +4,7 @@ import type { FailedAssertion, ProofRecord, RunRow } from './runs.ts';
 const assertion = z.object({
   line: z.number(),
   column: z.number(),
+  file: z.string().optional(),
   title: z.string(),
   message: z.string(),
   expected: z.string().optional(),
@@ -36,5 +37,8 @@ export const proofRecordSchema: z.ZodType<ProofRecord> = z
     pace: z.enum(['together', 'inTurn', 'afresh']).default('together'),
     routes: z.array(z.string()).default([]),
     discarded: z.array(row).default([]),
+    suite: z
+      .object({ testFolder: z.string(), suffix: z.string(), importsFrom: z.string(), files: z.array(z.string()) })
+      .optional(),
   })
   .transform(({ pace, isolation = isolationByPace[pace], ...record }) => ({ ...record, isolation }));

@@ -2,6 +2,7 @@ import { structuredPatch } from 'diff';
 import { AppStartError } from '../apps/workspace/slot.ts';
 import type { Files } from '../lib/files.ts';
 import { describeLoad } from './judge/failures.ts';
+import { placeOf } from './judge/run.ts';
 import { proofLimits } from './limits.ts';
 import type { ProofRecord, RunRow, SpecRun, Step } from './runs.ts';
 
@@ -23,7 +24,7 @@ const stepLines = (steps: Step[], indent = ''): string[] =>
         indent,
       );
     }
-    const place = step.position && `(line ${step.position.line})`;
+    const place = step.position && `(${placeOf(step.position)})`;
     const line = [step.error ? 'FAILED' : 'ok', step.title, step.subject, place].filter(Boolean).join(' ');
     return [indent + line, ...(step.category === 'expect' ? [] : stepLines(step.steps, `${indent}  `))];
   });

@@ -91,8 +91,8 @@ async function serve<T>(runner: Runner, context: RunContext, commit: string, use
       return pending.run({ ...options, warmUp: routes, onWarm }).finally(onWarm);
     }
 
-    const startOnce: RunningApp['start'] = ({ source, uploads, routes }) => {
-      const pending = runner.start({ ...access, sources: { [specFileName]: source }, uploads });
+    const startOnce: RunningApp['start'] = ({ source, modules, uploads, suite, routes }) => {
+      const pending = runner.start({ ...access, sources: { ...modules, [specFileName]: source }, uploads, suite });
       started.push(pending);
       return {
         async run(options) {

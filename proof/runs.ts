@@ -2,6 +2,8 @@
 export interface Position {
   line: number;
   column: number;
+  /** Set if it is in a module of the repository that the spec imports. */
+  file?: string;
 }
 
 /** The assertion that failed on the base, and that must pass on the fix. */
@@ -199,6 +201,17 @@ export interface RunEvent extends Pick<RunRow, 'side' | 'commit'> {
   result: Pick<RunRow, 'outcome' | 'detail' | 'durationMs'> | null;
 }
 
+/** How a spec fits the repository's own Playwright suite. Paths start at the repository's root. */
+export interface SuiteRecord {
+  testFolder: string;
+  /** How a file's name must end for the suite to run it. */
+  suffix: string;
+  /** The folder at which the spec's relative imports start. */
+  importsFrom: string;
+  /** The repository's files that it imports, directly or not. */
+  files: string[];
+}
+
 /** What the runs of one spec showed. It is plain JSON, and small enough to keep. */
 export interface ProofRecord {
   specSha256: string;
@@ -223,4 +236,5 @@ export interface ProofRecord {
   routes: string[];
   /** Runs that were thrown away and made again. Each one's `detail` begins with the reason. */
   discarded: RunRow[];
+  suite?: SuiteRecord;
 }

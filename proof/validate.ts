@@ -28,10 +28,10 @@ export async function validate(deps: ProofDeps, request: Request): Promise<Valid
     const files = toReportFiles([`NOT_FIXED: ${reason}`]);
     return { verdict: 'NOT_FIXED', reason, flaky: request.flaky, record: confirmation, files };
   };
-  const spec = await loadSpec(request, request.spec, confirmation.routes);
-  if ('refusal' in spec) return refuse(spec.refusal);
-
   try {
+    const spec = await loadSpec(request, request.spec, confirmation.routes);
+    if ('refusal' in spec) return refuse(spec.refusal);
+
     const { sides, isolation, flaky, discarded } = await runSeries(deps, request, {
       spec,
       flaky: request.flaky,

@@ -14,6 +14,7 @@ const entries = [
 /** A sandbox is given each of these as a single file. */
 const alone = [
   'proof/browser/inside/run-spec.ts',
+  'proof/suite/inside/read-suite.ts',
   'apps/sandbox/network/relay.ts',
   'apps/services/supervisor.ts',
   'apps/sandbox/network/through-proxy.cts',

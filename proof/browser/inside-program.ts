@@ -7,7 +7,7 @@ import { type Browser, mountsFor } from './browser.ts';
 export const insidePath = (file: string) => packagePath('dist', 'proof', 'browser', 'inside', file);
 
 /** Playwright's three packages, and the folders from which they resolve under any package manager. */
-function findPlaywright() {
+export function findPlaywright() {
   const locate = (name: string, from: string) => createRequire(from).resolve(`${name}/package.json`);
   const test = locate('@playwright/test', import.meta.url);
   const runner = locate('playwright', test);

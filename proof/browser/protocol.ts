@@ -8,6 +8,8 @@ export const specFileName = 'repro.spec.ts';
 export const runFolderVariable = 'ISSUE_FIXER_RUN';
 export const settingsFile = 'settings.json';
 export const uploadsFolder = 'uploads';
+/** Beside the spec. It holds what the spec imports of the repository, laid out as it is there. */
+export const suiteFolder = 'suite';
 
 /** The attachment in which the fixtures hand their `Capture` to the reporter. */
 export const captureAttachment = 'issue-fixer-capture';

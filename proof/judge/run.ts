@@ -1,5 +1,5 @@
 import { proofLimits } from '../limits.ts';
-import type { FailedAssertion, SpecRun, Step } from '../runs.ts';
+import type { FailedAssertion, Position, SpecRun, Step } from '../runs.ts';
 
 /** What one run shows. */
 export type Judgement =
@@ -11,6 +11,9 @@ export type Judgement =
 const invalid = (reason: string, stalled = false): Judgement => ({ outcome: 'invalid', reason, stalled });
 
 export const firstLine = (text: string) => text.trim().split('\n', 1)[0] ?? '';
+
+export const placeOf = (position: Position | null) =>
+  `line ${position?.line ?? 0}${position?.file ? ` of ${position.file}` : ''}`;
 
 /** These steps and all within them. A poll counts as one assertion, whatever its tries did. */
 export const flatten = (steps: Step[]): Step[] =>
@@ -70,14 +73,14 @@ export function faultOfPage(run: SpecRun) {
 }
 
 function toFailure(step: Step, all: Step[]): FailedAssertion {
-  const { line, column } = step.position ?? { line: 0, column: 0 };
-  const failure = { title: step.title, line, column, message: step.error ?? '', waitedMs: step.durationMs };
+  const position = step.position ?? { line: 0, column: 0 };
+  const failure = { title: step.title, ...position, message: step.error ?? '', waitedMs: step.durationMs };
   const assertsSeveral = all.some((other) => isAt(other, failure) && other.expected !== step.expected);
   return assertsSeveral ? { ...failure, expected: step.expected } : failure;
 }
 
-const isAt = ({ position }: Step, { line, column }: FailedAssertion) =>
-  position?.line === line && position.column === column;
+const isAt = ({ position }: Step, { line, column, file }: FailedAssertion) =>
+  position?.line === line && position.column === column && position.file === file;
 
 /** Whether this step is the assertion that failed on the base. A custom message may differ, since it may hold values. */
 export const isSameAssertion = (step: Step, failure: FailedAssertion) =>
@@ -113,7 +116,7 @@ export function judgeRun(run: SpecRun): Judgement {
   if (pageFault) return invalid(`${pageFault}\n${errors}`.trim());
 
   const loose = flatten(run.steps).find(({ awaited, category }) => !awaited && /^(expect|test\.step)$/.test(category));
-  if (loose && !blocked) return invalid(`The step or assertion on line ${loose.position?.line} was not awaited.`);
+  if (loose && !blocked) return invalid(`The step or assertion on ${placeOf(loose.position)} was not awaited.`);
 
   const expected = findExpectedStep(run);
   const outside = flatten(run.steps.filter((step) => step !== expected));
@@ -138,12 +141,12 @@ export function judgeRun(run: SpecRun): Judgement {
   if (other) return invalid(`The test failed, but not by an assertion in "expected":\n${other}`, isTimeout(other));
   const swallowed = failed.find(({ error }) => !run.errors.includes(error ?? ''));
   if (swallowed) {
-    return invalid(`The assertion on line ${swallowed.position?.line} failed, and the spec hid that. Do not catch it.`);
+    return invalid(`The assertion on ${placeOf(swallowed.position)} failed, and the spec hid that. Do not catch it.`);
   }
   const unsound = failed.find((step) => !comparedValues(step));
   if (unsound) {
     return invalid(
-      `The assertion on line ${unsound.position?.line} broke before it compared anything:\n${unsound.error}`,
+      `The assertion on ${placeOf(unsound.position)} broke before it compared anything:\n${unsound.error}`,
     );
   }
 
@@ -158,12 +161,12 @@ export function judgeRun(run: SpecRun): Judgement {
 /** The same for runs that agree. */
 export const signatureOf = (judgement: Judgement) =>
   judgement.outcome === 'failed'
-    ? `failed at ${judgement.assertions[0].line}:${judgement.assertions[0].column}`
+    ? `failed at ${placeOf(judgement.assertions[0])}:${judgement.assertions[0].column}`
     : judgement.outcome;
 
 export function describeJudgement(judgement: Judgement) {
   if (judgement.outcome === 'invalid') return judgement.reason;
   if (judgement.outcome === 'passed') return 'Every assertion in "expected" passed.';
-  const [{ line, message }] = judgement.assertions;
-  return `The assertion on line ${line} failed: ${message.replace(/^Error: /, '')}`;
+  const [failure] = judgement.assertions;
+  return `The assertion on ${placeOf(failure)} failed: ${failure.message.replace(/^Error: /, '')}`;
 }

@@ -9,6 +9,7 @@ import {
   isTimeout,
   type Judgement,
   judgeRun,
+  placeOf,
   signatureOf,
 } from './run.ts';
 
@@ -141,7 +142,7 @@ export function judgeFix(
     const missed = [base.assertion, ...base.laterAssertions].find(
       (failure) => !judgement.assertions.some((step) => isSameAssertion(step, failure)),
     );
-    if (missed) return refuse(`With the fix, the assertion that failed before, on line ${missed.line}, did not run.`);
+    if (missed) return refuse(`With the fix, the assertion that failed before, on ${placeOf(missed)}, did not run.`);
   }
   if (candidate.length < needed) return refuse(`Only ${candidate.length} of ${needed} runs were made.`);
   if (!failsAgain) {

@@ -2,17 +2,23 @@ import { posix } from 'node:path';
 import type { Files } from '../../lib/files.ts';
 import { proofLimits } from '../limits.ts';
 import type { RunContext } from '../prover.ts';
+import type { SuiteRecord } from '../runs.ts';
+import { attachSuite } from '../suite/attach.ts';
+import type { SuiteOptions } from '../suite/protocol.ts';
 import { readSpec, type Spec } from './read.ts';
 
 /** All that a run needs of a spec. */
 export interface RunnableSpec {
   source: string;
+  /** What it imports of the repository, by path from the spec. */
+  modules?: Record<string, string | Buffer>;
+  suite?: SuiteOptions;
   uploads?: Files;
   routes?: string[];
   writes?: boolean;
 }
 
-export type LoadedSpec = Spec & RunnableSpec;
+export type LoadedSpec = Spec & RunnableSpec & { record?: SuiteRecord };
 
 /** The routes that are worth loading ahead, and safe to. A query may carry an order or a token that works once. */
 export function toWarmUpRoutes(addresses: (string | null | undefined)[]) {
@@ -45,10 +51,18 @@ async function readUploads({ slot, base, signal, readAttachment }: RunContext, p
   }
 }
 
-/** Either why a spec is refused, or the spec with the files that it uploads and the routes that it needs. */
-export async function loadSpec(context: RunContext, bytes: Buffer, knownRoutes: string[] = []) {
-  const spec = readSpec(bytes, { signedIn: context.app.signIn !== undefined });
+/** Either why a spec is refused, or the spec with all that its runs need. Throws `AppStartError`. */
+export async function loadSpec(
+  context: RunContext,
+  bytes: Buffer,
+  knownRoutes: string[] = [],
+): Promise<LoadedSpec | { refusal: string }> {
+  const { signIn, suite } = context.app;
+  const read = readSpec(bytes, { signedIn: signIn !== undefined, mayImport: Boolean(suite?.imports.length) });
+  const spec = suite && !('refusal' in read) ? await attachSuite(context, suite, read) : read;
   if ('refusal' in spec) return spec;
+  const loaded: LoadedSpec = spec;
   const routes = toWarmUpRoutes([...spec.routes, ...knownRoutes, context.route]);
-  return { ...spec, routes, uploads: await readUploads(context, spec.filePaths) } satisfies LoadedSpec;
+  const uploads = await readUploads(context, spec.setsFiles ? spec.filePaths : []);
+  return { ...loaded, routes, uploads: { ...loaded.uploads, ...uploads } };
 }

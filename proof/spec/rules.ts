@@ -1,5 +1,6 @@
 import type { NodePath } from '@babel/traverse';
-import { isChosen, isData, isInPage, isSentToPage, nameOf, rootOf, textOf } from './syntax.ts';
+import { harnessOptions } from './options.ts';
+import { importedAs, isChosen, isData, isInPage, isSentToPage, nameOf, rootOf, textOf } from './syntax.ts';
 
 /** Says why this piece of a spec is refused, if it is. */
 type Rule = (path: NodePath) => string | false | null | undefined;
@@ -17,8 +18,6 @@ const refusedMembers: [RegExp, string][] = [
   [/^(constructor|prototype|__proto__|[gs]etPrototypeOf|definePropert(y|ies))$/, onlyPlaywright],
   [/^(repeatEachIndex|workerIndex|parallelIndex|expectedStatus)$/, 'Every run must do the same'],
 ];
-const refusedOptions =
-  /^(baseURL|browser(Name)?|channel|connectOptions|context|headless|launchOptions|page|playwright|proxy|screenshot|trace|video)$/;
 
 export const isGlobal = (path: NodePath, names: RegExp) =>
   path.isReferencedIdentifier() &&
@@ -37,9 +36,10 @@ export const assignedMember = ({ node }: NodePath) =>
 
 /** Whether a chain such as `test.describe.only` starts at the given import, under whatever name. */
 function startsAt(path: NodePath, imported: string) {
-  const specifier = path.scope.getBinding(nameOf(rootOf(path.node)) ?? '')?.path.node;
-  if (specifier?.type === 'ImportDefaultSpecifier') return imported === 'test';
-  return specifier?.type === 'ImportSpecifier' && nameOf(specifier.imported) === imported;
+  const specifier = path.scope.getBinding(nameOf(rootOf(path.node)) ?? '')?.path;
+  const isPlaywright =
+    specifier?.parent.type === 'ImportDeclaration' && specifier.parent.source.value === '@playwright/test';
+  return (isPlaywright && specifier.isImportDefaultSpecifier() ? 'test' : importedAs(specifier?.node)) === imported;
 }
 
 /** The call of which this property's object is an argument, such as `use` for `test.use({ here })`. */
@@ -49,7 +49,13 @@ function optionOf(path: NodePath) {
 }
 
 export const rules: Rule[] = [
-  ({ node }) => 'source' in node && node.source && textOf(node.source) !== '@playwright/test' && onlyPlaywright,
+  ({ node }) => {
+    const source = 'source' in node && node.source ? (textOf(node.source) ?? '') : '@playwright/test';
+    const hint = source.startsWith('.')
+      ? ". The repository's own fixtures need `playwright.imports` in the configuration"
+      : '';
+    return source !== '@playwright/test' && onlyPlaywright + hint;
+  },
   (path) =>
     (path.isImport() ||
       path.isMetaProperty() ||
@@ -85,9 +91,7 @@ export const rules: Rule[] = [
     }
     const call = optionOf(path);
     return (
-      (call === 'use' &&
-        (refusedOptions.test(name) || name.startsWith('_')) &&
-        `The harness sets ${name}. Take it out of test.use`) ||
+      (call === 'use' && harnessOptions.test(name) && `The harness sets ${name}. Take it out of test.use`) ||
       (call === 'configure' && name === 'retries' && `Retries are not allowed. ${plainTest}`) ||
       (call === 'step' && name === 'location' && 'A step may not be given a location')
     );

@@ -17,6 +17,14 @@ export function nameOf(node: Node | null | undefined): string | undefined {
   return !node.computed && key.type === 'Identifier' ? key.name : textOf(key);
 }
 
+/** Whether an import is Playwright's `test` or `expect`. A suite may export its own under a name such as `adminTest`. */
+export function importedAs(node: Node | undefined) {
+  if (node?.type !== 'ImportSpecifier' && node?.type !== 'ImportDefaultSpecifier') return undefined;
+  const names = [node.local.name, 'imported' in node ? nameOf(node.imported) : ''].join(' ');
+  if (/\b(test|it|\w+Test|test(With|As)\w+)\b/.test(names)) return 'test';
+  return /\bexpect\b/.test(names) ? 'expect' : undefined;
+}
+
 /** The `a` of `a.b(c).d`. */
 export function rootOf(node: Node): Node {
   if ('object' in node) return rootOf(node.object);

@@ -66,6 +66,7 @@ const variableFile = /(^|\/)\.env|\.(env|vars|npmrc|json|ya?ml)$/;
 export function readTargets({ root }: Project, config: Config): Target[] {
   const backends = config.apps.flatMap((app) => [app, ...app.environments]).map(({ backend }) => backend);
   const resetHosts = backends.flatMap((backend) => (backend?.reset ? backend.hosts : []));
+  const suite = config.playwright && { ...config.playwright, keptIn: config.rules.specs };
   const targets = config.apps.flatMap((app) => {
     const { name, serve, origin, services, seed, environments } = app;
     const port = resolvePort(app);
@@ -81,7 +82,7 @@ export function readTargets({ root }: Project, config: Config): Target[] {
       const backend = environment.backend ?? app.backend;
       const [writable, readOnly] = backend?.writes ? [backend.hosts, []] : [[], backend?.hosts ?? []];
       return {
-        ...{ name, serve, port, origin, services, seed, signIn },
+        ...{ name, serve, port, origin, services, seed, signIn, suite },
         backend: backend && { ...backend, isReset: backend.hosts.some((host) => resetHosts.includes(host)) },
         environment: environment.name,
         links: environment.links,

@@ -2,7 +2,12 @@
 import { cpSync, existsSync, readdirSync, readFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { type Locator, expect as plainExpect, test as plainTest } from '@playwright/test';
+import {
+  type Locator,
+  expect as plainExpect,
+  mergeExpects as plainMergeExpects,
+  test as plainTest,
+} from '@playwright/test';
 import { proofLimits } from '../../limits.ts';
 import {
   type Capture,
@@ -16,7 +21,8 @@ import {
 import { hideFunctionConstructors } from './function-constructors.ts';
 import { takeLastLook } from './last-look.ts';
 import { proxyArguments, restoreSessionStorage } from './launch.ts';
-import { observe } from './observer.ts';
+import { withUsualMessages } from './matchers.ts';
+import { type Observer, observe } from './observer.ts';
 import { recordVideo } from './video.ts';
 import { warmUp } from './warm-up.ts';
 
@@ -52,14 +58,17 @@ function noting<Expect extends object>(original: Expect): Expect {
     },
     get(target, name) {
       const member = Reflect.get(target, name) as object;
+      if (name === 'extend')
+        return (matchers: never) => noting((target as typeof plainExpect).extend(withUsualMessages(matchers)));
       return name === 'soft' || name === 'configure' ? noting(member) : member;
     },
   });
 }
 
 export const expect = noting(plainExpect);
+export const mergeExpects = noting(plainMergeExpects);
 
-export const test = plainTest.extend<{ _observer: undefined }, { _settings: RunSettings }>({
+export const test = plainTest.extend<{ _observer: Observer; _lastLook(): Promise<void> }, { _settings: RunSettings }>({
   launchOptions: [
     ({ launchOptions }, use) =>
       use({ ...launchOptions, args: [...(launchOptions.args ?? []), ...likeAUser, ...proxyArguments()] }),
@@ -77,25 +86,44 @@ export const test = plainTest.extend<{ _observer: undefined }, { _settings: RunS
     { scope: 'worker', auto: true, box: true, timeout: 0 },
   ],
   storageState: ({ _settings }, use) => use(_settings.session?.storageState),
-  userAgent: ({ browser }, use) =>
+  userAgent: ({ browser, userAgent }, use) =>
     use(
-      `Mozilla/5.0 (X11; Linux x86_64) AppleWebKit/537.36 (KHTML, like Gecko) Chrome/${browser.version()} Safari/537.36`,
+      userAgent ??
+        `Mozilla/5.0 (X11; Linux x86_64) AppleWebKit/537.36 (KHTML, like Gecko) Chrome/${browser.version()} Safari/537.36`,
     ),
-  _observer: [
-    async ({ browser, page, _settings: settings }, use, info) => {
-      const observer = observe(browser, settings);
-      await restoreSessionStorage(page.context(), settings.origin, settings.session);
+  // These two come before `page`, which a suite's own fixture may already send somewhere.
+  _observer: [({ browser, _settings }, use) => use(observe(browser, _settings)), { auto: true, box: true }],
+  context: [
+    async ({ context, _settings }, use) => {
+      await restoreSessionStorage(context, _settings.origin, _settings.session);
+      await use(context);
+    },
+    { scope: 'test', box: true },
+  ],
+  _lastLook: [
+    async ({ page, _observer: observer, _settings: settings }, use, info) => {
       const encodeVideo =
         settings.records.includes('video') && settings.ffmpeg ? await recordVideo(page, settings.ffmpeg) : undefined;
-      await use(undefined);
-      const evidence = await takeLastLook(page.context(), observer, settings, asserted, info.status === 'passed');
-      const capture: Capture = { ...evidence, saved: readSavedPictures(), video: encodeVideo?.() };
-      await info.attach(captureAttachment, { body: JSON.stringify(capture) });
+      async function look() {
+        const evidence = await takeLastLook(page.context(), observer, settings, asserted, info.status === 'passed');
+        const capture: Capture = { ...evidence, saved: readSavedPictures(), video: encodeVideo?.() };
+        await info.attach(captureAttachment, { body: JSON.stringify(capture) });
+      }
+      let looked: Promise<void> | undefined;
+      await use(() => (looked ??= look()));
+      await (looked ?? look());
     },
     { auto: true, box: true, timeout: 0 },
   ],
 });
 
 export default test;
+
+/** A suite's fixtures end before ours do, and may clear the page or close it. A hook comes before them all. */
+export const lookBeforeCleanUp = () =>
+  test.afterEach(({ _lastLook }, info) => {
+    info.setTimeout(0);
+    return _lastLook();
+  });
 
 hideFunctionConstructors();

@@ -1,6 +1,6 @@
 import { Console } from 'node:console';
 import type { FullConfig, Reporter, Suite, TestCase, TestError, TestResult, TestStep } from '@playwright/test/reporter';
-import { emptyRun, type Step } from '../../runs.ts';
+import { emptyRun, type Position, type Step } from '../../runs.ts';
 import {
   type Capture,
   captureAttachment,
@@ -8,6 +8,7 @@ import {
   milestones,
   type Progress,
   specFileName,
+  suiteFolder,
 } from '../protocol.ts';
 import { hideFunctionConstructors } from './function-constructors.ts';
 import { clean, note } from './notes.ts';
@@ -21,10 +22,17 @@ const print = (progress: Progress) =>
 
 const errorText = (error: TestError) => clean(error.message ?? error.value ?? 'Unknown error');
 
-const isInSpec = ({ location }: TestStep) => location?.file.endsWith(`/${specFileName}`) === true;
+/** Where a step stands, if that is in the spec or in a module of the repository that it imports. */
+function positionOf({ location }: TestStep): Position | null {
+  if (!location) return null;
+  const { file, line, column } = location;
+  const [, inSuite] = file.split(`/spec/${suiteFolder}/`);
+  if (inSuite) return inSuite.includes('node_modules/') ? null : { line, column, file: inSuite };
+  return file.endsWith(`/${specFileName}`) ? { line, column } : null;
+}
 
 /** What our own fixtures did. */
-const isOurs = (step: TestStep) => step.category === 'test.attach' || (step.category === 'pw:api' && !isInSpec(step));
+const isOurs = (step: TestStep) => step.category === 'test.attach' || (step.category === 'pw:api' && !positionOf(step));
 
 /** Playwright's JSON reporter leaves out assertions and their places, which the proof turns on. */
 export default class StepReporter implements Reporter {
@@ -118,7 +126,7 @@ export default class StepReporter implements Reporter {
       title: clean(step.title),
       subject: clean(step.params?.locator ?? step.params?.url ?? step.subtitle ?? ''),
       category: step.category,
-      position: step.location && isInSpec(step) ? { line: step.location.line, column: step.location.column } : null,
+      position: positionOf(step),
       expected: isAssertion ? clean(JSON.stringify(step.params?.expected ?? null)) : '',
       error: step.error ? errorText(step.error) : cutOff && clean(cutOff),
       skipped: step.annotations.some(({ type }) => type === 'skip'),
