@@ -17,6 +17,8 @@ import type { Tree } from './tree.ts';
 export interface Layers {
   /** A layer that `setup` would make from `tree`, built if there is none. Throws `AppStartError`. */
   provide(tree: Tree, base: Tree | undefined, signal: AbortSignal): Promise<LayerLease>;
+  /** Whether `provide` would find a layer for a tree that is not the base, and so build none. */
+  has(tree: Tree): Promise<boolean>;
   /** Discards a layer whose files have changed since it was built, and says whether it did. */
   discardIfDamaged(layer: Layer): Promise<boolean>;
   /** Discards a layer that may be a bad install, unless that has been tried too often. Says whether it is gone. */
@@ -129,6 +131,11 @@ export function openLayers(folder: string, { sandbox, setup }: { sandbox: Sandbo
 
   return {
     provide,
+    async has(tree) {
+      const lease = await find(tree, false);
+      lease?.release();
+      return lease !== null;
+    },
     discardIfDamaged,
     discardSuspect,
     isBuilding: (base) => Boolean(queues.get(queueKey(base, true))?.inTurn.activeCount),

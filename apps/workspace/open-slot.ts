@@ -134,6 +134,12 @@ export function openSlot(folder: string, parts: SlotParts): Slot & { releaseLaye
       return withCopyOfData(sandbox, (await checkOut(commit, options, seeded)).checkout, seeded);
     },
 
+    isInstalled: (commit, signal) =>
+      inTurn(async () => {
+        signal.throwIfAborted();
+        return installer?.layers.has(await switchTo(commit === baseCommit ? base : other, commit)) ?? true;
+      }),
+
     run({ launch, data }, command, { timeoutMs, signal, app }) {
       if (app && data) return runBesideDatabases(sandbox, { launch, data }, command, { timeoutMs, signal, app });
       const env = { ...launch.env, CI: 'true', ...app?.env };

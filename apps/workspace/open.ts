@@ -25,6 +25,8 @@ export interface SlotPoolOptions {
 
 export interface SlotPool {
   slot(index: number): Slot;
+  /** A second slot beside that one, for commits that must not take the place of its own. */
+  spareSlot(index: number): Slot;
   /** Removes the dependency layers that no slot holds, but for the newest few. It is safe at any time. */
   collectGarbage(): Promise<void>;
   /** Lets the slots' layers be removed. Call it once their programs have ended. */
@@ -38,19 +40,22 @@ export async function openSlotPool(options: SlotPoolOptions): Promise<SlotPool> 
   await mkdir(options.folder, { recursive: true, mode: 0o700 });
   const folder = await realpath(options.folder);
   const submodulesGitDir = join(folder, 'submodules.git');
-  const slots = new Map<number, ReturnType<typeof openSlot>>();
+  const slots = new Map<string, ReturnType<typeof openSlot>>();
   const setup = typeof options.setup === 'string' ? { command: options.setup } : options.setup;
   const { layersFolder = join(folder, 'layers') } = options;
   const installer = setup && { setup, layers: openLayers(layersFolder, { sandbox, setup }) };
 
+  function slotNamed(name: string, index: number) {
+    const onRebuild = (reason: string) => options.onRebuild?.(index, reason);
+    const parts = { repository, sandbox, checkout, files, submodulesGitDir, installer, onRebuild };
+    const slot = slots.get(name) ?? openSlot(join(folder, 'slots', name), parts);
+    slots.set(name, slot);
+    return slot;
+  }
+
   return {
-    slot(index) {
-      const onRebuild = (reason: string) => options.onRebuild?.(index, reason);
-      const parts = { repository, sandbox, checkout, files, submodulesGitDir, installer, onRebuild };
-      const slot = slots.get(index) ?? openSlot(join(folder, 'slots', String(index)), parts);
-      slots.set(index, slot);
-      return slot;
-    },
+    slot: (index) => slotNamed(String(index), index),
+    spareSlot: (index) => slotNamed(`${index}-spare`, index),
     close() {
       for (const slot of slots.values()) slot.releaseLayers();
     },

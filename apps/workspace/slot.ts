@@ -103,6 +103,8 @@ export interface Slot {
   setBase(commit: string): Promise<void>;
   /** Throws `AppStartError`. */
   checkout(commit: string, options: CheckoutOptions): Promise<Checkout>;
+  /** Whether a commit can be served without running `setup`. It counts as asking for that commit. */
+  isInstalled(commit: string, signal: AbortSignal): Promise<boolean>;
   /** Runs a shell command in a checkout. */
   run(checkout: Checkout, command: string, options: RunOptions): Promise<CommandResult>;
   /**

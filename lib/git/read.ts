@@ -3,7 +3,17 @@ import { type Git, nullOnExit } from './run.ts';
 
 type Reading = Pick<
   Repository,
-  'has' | 'describe' | 'mergeBase' | 'search' | 'diff' | 'changes' | 'listFiles' | 'listEntries' | 'readFile' | 'log'
+  | 'has'
+  | 'describe'
+  | 'firstParents'
+  | 'mergeBase'
+  | 'search'
+  | 'diff'
+  | 'changes'
+  | 'listFiles'
+  | 'listEntries'
+  | 'readFile'
+  | 'log'
 >;
 
 const fields = (output: Buffer) => output.toString().split('\0').slice(0, -1);
@@ -34,6 +44,11 @@ export function reading(git: Git): Reading {
 
     search: async (from, to, text) =>
       fields(await git(['log', '-z', '--format=%H', '--fixed-strings', `--grep=${text}`, `${from}..${to}`, '--'])),
+
+    async firstParents(commit, { max, not }) {
+      const range = not ? `${not}..${commit}` : commit;
+      return fields(await git(['log', '-z', '--format=%H', '--first-parent', `--max-count=${max}`, range, '--']));
+    },
 
     async mergeBase(one, other) {
       const found = await git(['merge-base', one, other]).catch(nullOnExit(1));

@@ -79,6 +79,8 @@ export interface Repository {
   describe(commit: string): Promise<Description>;
   /** The commits in `from..to` whose message contains `text`, newest first. */
   search(from: string, to: string, text: string): Promise<string[]>;
+  /** The commit, its first parent and so on, up to `max` of them and without those that `not` builds on. */
+  firstParents(commit: string, options: { max: number; not?: string }): Promise<string[]>;
   /** The newest commit that both build on, if there is one. */
   mergeBase(one: string, other: string): Promise<string | null>;
   /** A binary patch between two commits or trees. */
