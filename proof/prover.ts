@@ -31,7 +31,7 @@ export interface RunContext {
   base: string;
   /** The ticket's route, which is loaded before the first run on each server. */
   route?: string | null;
-  /** Where the spec lies, if it is a file of the repository. Its imports start there. */
+  /** In `prove`: the spec's path in the repository, at which its imports start. It is empty if the spec lies outside. */
   specPath?: string;
   /** One of the ticket's files, which a spec may upload as `attachments/NAME`. */
   readAttachment?(name: string): Promise<Buffer | null>;

@@ -208,7 +208,7 @@ export interface SuiteRecord {
   suffix: string;
   /** The folder at which the spec's relative imports start. */
   importsFrom: string;
-  /** The repository's files that it imports, directly or not. */
+  /** The suite's files that it imports, directly or not. */
   files: string[];
 }
 

@@ -40,6 +40,8 @@ export type TicketValues = {
   /** The names of the repository's apps besides the ticket's own. */
   otherApps: string | null;
   checks: string[];
+  /** The repository's own Playwright suite, where one is configured and the phase writes specs. */
+  suite: { config: string | null; imports: string | null; folder: string; isJavaScript: boolean } | null;
   /** Which of the optional inputs this run is given. */
   has: Record<string, boolean>;
   /** Whether the working directory holds a fix: the candidate, or that of an open pull request. */
@@ -114,6 +116,7 @@ export function sampleValues(isSet: boolean): TicketValues {
       concerns: text,
     },
     ...{ hasSpec: isSet, holdsFix: isSet, checks: isSet ? ['x'] : [] },
+    suite: isSet ? { config: 'x', imports: 'x', folder: 'x', isJavaScript: true } : null,
     has: inputsAmong(isSet ? Object.values(optionalInputs) : []),
     objections: { regressed: isSet, incomplete: isSet, silenced: isSet },
   };

@@ -1,6 +1,7 @@
 import picomatch from 'picomatch';
 import type { Change } from '../../lib/git/repository.ts';
 import { findSecret } from '../../lib/secret-scan.ts';
+import type { SuiteRecord } from '../../proof/runs.ts';
 import { findTestDetection } from '../../proof/test-detection.ts';
 import type { Settings } from '../settings.ts';
 
@@ -10,6 +11,14 @@ const linesStarting = (patch: string, sign: string) =>
     .filter((line) => line.startsWith(sign))
     .map((line) => line.slice(1))
     .join('\n');
+
+/** The proof takes these files from the base, so with a change to one the repository would keep a spec that never ran. */
+export function objectionToImports(changes: Change[], suite: SuiteRecord | undefined) {
+  const touched = changes.map(({ path }) => path).filter((path) => suite?.files.includes(path));
+  return touched.length > 0
+    ? `The fix changes what the spec imports, which is frozen with it: ${touched.join(', ')}.`
+    : null;
+}
 
 /** Why a change may not become a candidate, in words for the model that made it, or null. */
 export async function objectionTo(

@@ -5,6 +5,7 @@ import { minute } from '../../lib/units.ts';
 import type { WorkState } from '../../machines/ticket/phases.ts';
 import { inFull } from '../../proof/checks/run-checks.ts';
 import { proofLimits } from '../../proof/limits.ts';
+import { readSuite } from '../../proof/suite/read.ts';
 import { inputsAmong, type TicketValues } from '../agent/prompts.ts';
 import { readChallengeRuns } from './challenge-specs.ts';
 import type { PhaseDeps, TicketJob } from './deps.ts';
@@ -41,15 +42,24 @@ async function findProblem({ context, artifacts }: TicketJob, inputs: string[]) 
   return [...new Set([why, context.feedback?.trim(), context.lastFailure])].filter(Boolean).join('\n\n') || null;
 }
 
+async function describeSuite(runContext: TicketRunContext): Promise<TicketValues['suite']> {
+  const { suite } = runContext.app;
+  if (!suite) return null;
+  const { testFolder, suffix } = (await readSuite(runContext, suite)).config;
+  const imports = suite.imports.map((glob) => `\`${glob}\``).join(', ') || null;
+  return { config: suite.config ?? null, imports, folder: testFolder, isJavaScript: suffix.endsWith('js') };
+}
+
 /** What a phase's template is filled with. `inputs` are the paths of the files that its agent is given. */
 export async function promptValues(
   deps: PhaseDeps,
   job: TicketJob,
-  { base, app }: TicketRunContext,
+  runContext: TicketRunContext,
   { phase, inputs }: { phase: WorkState; inputs: string[] },
 ): Promise<TicketValues> {
   const { repository, settings } = deps;
   const { context, artifacts } = job;
+  const { base, app } = runContext;
   const [agents, claude] = await Promise.all(['AGENTS.md', 'CLAUDE.md'].map((path) => repository.readFile(base, path)));
   // One is often only a pointer to the other.
   const guidance = [...new Set([agents, claude].filter(Boolean).map(String))].join('\n\n');
@@ -65,6 +75,7 @@ export async function promptValues(
         .map(({ name }) => name)
         .join(', ') || null,
     checks: settings.checks.map((check) => inFull(check).run),
+    suite: phase === 'reproduce' || phase === 'challenge' ? await describeSuite(runContext) : null,
     has: inputsAmong(inputs),
     holdsFix: context.candidate !== null || context.publication !== null,
     minutes: Number((settings.budgetMs(phase) / minute).toFixed(1)),

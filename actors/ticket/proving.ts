@@ -17,7 +17,7 @@ export async function frozenSpec({ artifacts, context }: Pick<TicketJob, 'artifa
   return spec;
 }
 
-const readConfirmation = async ({ artifacts }: TicketJob) =>
+export const readConfirmation = async ({ artifacts }: TicketJob) =>
   proofRecordSchema.nullable().parse(await artifacts.result('confirm'));
 
 const file = (deps: PhaseDeps, { artifacts }: TicketJob, folder: string, { record, files }: ProofResult<string>) =>

@@ -48,6 +48,13 @@ function optionOf(path: NodePath) {
   return call?.isCallExpression() && startsAt(call, 'test') ? nameOf(call.node.callee) : undefined;
 }
 
+/** As in `test.skip(browserName === 'webkit')`. If the condition holds, the run counts for nothing. */
+const skipsOnCondition = ({ node, parent }: NodePath) =>
+  /^(skip|fixme)$/.test(nameOf(node) ?? '') &&
+  parent.type === 'CallExpression' &&
+  parent.arguments[0] !== undefined &&
+  textOf(parent.arguments[0]) === undefined;
+
 export const rules: Rule[] = [
   ({ node }) => {
     const source = 'source' in node && node.source ? (textOf(node.source) ?? '') : '@playwright/test';
@@ -82,6 +89,7 @@ export const rules: Rule[] = [
   (path) =>
     /^(only|skip|fixme|fail|extend)$/.test(memberOf(path) ?? '') &&
     (startsAt(path, 'test') || startsAt(path, 'expect')) &&
+    !skipsOnCondition(path) &&
     `${memberOf(path)} is not allowed. ${plainTest}`,
   (path) => {
     const name = nameOf(path.node) ?? '';

@@ -39,7 +39,7 @@ export async function attachSuite(context: RunContext, settings: SuiteSettings, 
   if (context.specPath === undefined && /js$/.test(suffix) && !isJavaScript(spec.source)) {
     return { refusal: `The suite runs only files that end in ${suffix}. Write the spec in JavaScript, with no types.` };
   }
-  const files = Object.keys(imports?.sources ?? {});
+  const files = imports?.listed ?? [];
   const record: SuiteRecord = { testFolder, suffix, importsFrom: imports?.folder ?? testFolder, files };
   if (!imports) return { ...spec, suite, record };
 

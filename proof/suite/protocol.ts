@@ -44,7 +44,9 @@ export interface SuiteImports {
   modules: Record<string, string>;
   /** The repository's own sources among them. */
   sources: Record<string, string>;
-  /** Files that those name, in base64. */
+  /** Those of them that `imports` lists. The others are the app's, which a fix may have to change. */
+  listed: string[];
+  /** Files that they name, in base64. */
   data: Record<string, string>;
 }
 

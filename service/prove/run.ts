@@ -84,9 +84,15 @@ async function conclude(
       'Both sides have the same code. If the fix is committed on the base branch, name the commit before it with --base.';
     return { verdict, reason: `${reason}\n${remark}`, remark };
   }
+  const imported = changes
+    .map(({ path }) => path)
+    .filter((path) => tests.some(({ record }) => record.suite?.files.includes(path)));
   const detection =
     verdict === 'FIXED' && findTestDetection(String(await repository.diff(commits.base, commits.candidate)));
-  return detection ? { verdict: 'NOT_FIXED', reason: detection, remark: detection } : { verdict, reason, remark: null };
+  if (detection) return { verdict: 'NOT_FIXED', reason: detection, remark: detection };
+  if (imported.length === 0) return { verdict, reason, remark: null };
+  const remark = `The change edits what the test imports: ${imported.join(', ')}. Both sides ran with that as it is on the base.`;
+  return { verdict, reason: `${reason}\n${remark}`, remark };
 }
 
 async function writeEvidence(folder: string, files: Files, secrets: Secrets) {
@@ -139,6 +145,14 @@ export async function proveChange(project: Project, request: ProveRequest) {
   const slot = slots.slot(0);
   await slot.setBase(base);
   const readAttachment = (name: string) => readFile(join(dirname(file), 'attachments', name)).catch(() => null);
+  const context = {
+    ...commits,
+    slot,
+    app,
+    readAttachment,
+    signal,
+    specPath: specPath.startsWith('..') ? '' : specPath,
+  };
   const tests: ProvenTest[] = [];
   for (const { title, spec, isOrdinary } of chosen) {
     const name = title === null ? 'the spec' : `"${title}"`;
@@ -147,7 +161,7 @@ export async function proveChange(project: Project, request: ProveRequest) {
     tests.push({
       title,
       isOrdinary,
-      ...(await prove(slots.prover, { ...commits, slot, app, spec, readAttachment, signal }, onConfirmed)),
+      ...(await prove(slots.prover, { ...context, spec }, onConfirmed)),
     });
   }
 

@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
 import { splitTests } from '../../proof/spec/ordinary-test.ts';
+import { readSpec } from '../../proof/spec/read.ts';
 import { counter } from '../support/counter-app.ts';
 
 const file = `import { expect, test as it } from '@playwright/test';
@@ -32,4 +33,21 @@ test('each test of a file becomes a spec with its hooks, without the others, and
 
 test("a ticket's spec stays as it is, byte for byte", () => {
   expect(splitTests(counter.spec)).toMatchObject([{ spec: Buffer.from(counter.spec), isOrdinary: false }]);
+});
+
+test("a suite's test is not refused for what only its neighbours import, or for a skip in other browsers", () => {
+  const tests = splitTests(`import fs from 'node:fs';
+    import { adminTest, expect } from './fixtures';
+    adminTest('exports', () => fs.rmSync('a.csv'));
+    adminTest('sums', async ({ page, browserName }) => {
+      adminTest.skip(browserName === 'webkit', 'It is slow there');
+      await expect(page).toHaveTitle('Sum');
+    });`);
+  const read = tests.map(({ spec }) => readSpec(spec, { signedIn: false, mayImport: true }));
+
+  expect(read.map(({ imports }) => imports.map(({ specifier }) => specifier))).toEqual([
+    ['node:fs', './fixtures'],
+    ['./fixtures'],
+  ]);
+  expect(String(tests[1].spec).split('\n')[3]).toContain("adminTest.step('expected'");
 });

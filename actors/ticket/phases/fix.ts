@@ -1,13 +1,14 @@
 import { z } from 'zod';
 import { jsonFile } from '../../../lib/files.ts';
 import { applyPatch, commitTree, fetchFoundation } from '../candidate.ts';
-import { objectionTo } from '../candidate-rules.ts';
+import { objectionTo, objectionToImports } from '../candidate-rules.ts';
 import { cleanChange } from '../change/clean.ts';
 import { findFilterObjection } from '../change/filters.ts';
 import { objectionToIgnored, readChange, reportGlobs, type WorkingChange } from '../change/read-change.ts';
 import { definePhase } from '../define-phase.ts';
 import { known } from '../deps.ts';
 import { ticketLimits } from '../limits.ts';
+import { readConfirmation } from '../proving.ts';
 import { openRunContext } from '../run-context.ts';
 
 const paths = z.array(z.string()).default([]);
@@ -63,6 +64,7 @@ export const fix = definePhase({
     const objection =
       objectionToIgnored(change, changes) ??
       (await objectionTo(changes, own, settings)) ??
+      objectionToImports(changes, job.context.spec ? (await readConfirmation(job))?.suite : undefined) ??
       (await findFilterObjection(repository, foundation, tree));
     if (objection) return { verdict: 'REFUSED', reason: objection };
     const whole = foundation === base ? own : await repository.diff(base, tree);

@@ -1,41 +1,21 @@
-import { posix } from 'node:path';
-import { branchName } from '../../../adapters/forges/branch-name.ts';
 import { chooseAuthor, markerTrailer } from '../../../adapters/forges/forge.ts';
 import { isTemplatePath } from '../../../adapters/forges/kinds.ts';
 import { phrase } from '../../../adapters/forges/markdown.ts';
 import { ClassifiedError } from '../../../lib/errors.ts';
 import { fetchFoundation, rebuildCandidate } from '../candidate.ts';
-import { keptSpecPaths } from '../challenge-specs.ts';
 import { mayBeConfidential, notForPublic } from '../confidential.ts';
 import { definePhase } from '../define-phase.ts';
 import type { TicketJob } from '../deps.ts';
 import { known, type PhaseDeps } from '../deps.ts';
+import { treeWithSpecs } from '../kept-specs.ts';
 import { commitMarker } from '../marker.ts';
 import { findOverlaps, type Overlap } from '../overlaps.ts';
-import { frozenSpec } from '../proving.ts';
 import { requireRoom } from '../pull-request-cap.ts';
 import { findBaseBranch, openRunContext } from '../run-context.ts';
 import { describeFix } from '../writing/description.ts';
 import { keepAsPublished } from '../writing/evidence.ts';
 import { renderNames } from '../writing/names.ts';
 import { readResults } from '../writing/results.ts';
-
-/** The proven tree, plus its specs where the repository keeps specs. It never replaces a file of the base. */
-async function treeToPush({ repository, settings }: PhaseDeps, job: TicketJob, baseFiles: string[]) {
-  const tree = known(job.context.proof, 'proof').tree;
-  if (!settings.rules.specs || job.context.spec === null) return { tree, specPath: null };
-  const stem = posix.join(settings.rules.specs, branchName(job.context.ticket.key).replaceAll('/', '-'));
-  let specPath = `${stem}.spec.ts`;
-  for (let number = 2; baseFiles.includes(specPath); number++) specPath = `${stem}-${number}.spec.ts`;
-  // In a follow-up the spec is already there, and people may have edited it.
-  if (job.context.publication) return { tree, specPath };
-  let withSpecs = await repository.addFile(tree, specPath, await frozenSpec(job));
-  for (const [from, spec] of Object.entries(await job.artifacts.files(keptSpecPaths(job.artifacts)))) {
-    const path = specPath.replace(/\.spec\.ts$/, `-${branchName(posix.basename(from, '.spec.ts'))}.spec.ts`);
-    if (!baseFiles.includes(path)) withSpecs = await repository.addFile(withSpecs, path, spec);
-  }
-  return { tree: withSpecs, specPath };
-}
 
 /** A security level may be set, or a repository opened, at any time. The ticket then waits with its proof. */
 async function requireNoDisclosure({ forge, trackerFor }: PhaseDeps, { context, signal }: TicketJob) {
@@ -67,7 +47,7 @@ export const publish = definePhase({
       fetchFoundation(deps, job),
       repository.listFiles(base),
     ]);
-    const { tree, specPath } = await treeToPush(deps, job, baseFiles);
+    const { tree, specPath } = await treeWithSpecs(deps, job, baseFiles);
     const [marker, names] = [commitMarker(job), await renderNames(settings.rules, job)];
     const message = `${names.commit}\n\n${markerTrailer(marker)}\n`;
     const commit = await repository.commit({

@@ -54,7 +54,7 @@ const runs = ({ testMatch = defaultTestMatch, testIgnore, testDir = '' }: Projec
   !relative(testDir, path).startsWith('..') && matches(testMatch, path) && !matches(testIgnore, path);
 
 /** The first project for Chromium that prepares no other. One that runs the spec's own file comes first. */
-function chooseProject(config: PlaywrightTestConfig, folder: string, specPath: string | undefined) {
+function chooseProject(config: PlaywrightTestConfig, folder: string, specPath = '') {
   const projects = (config.projects?.length ? config.projects : [{}]).map((project: Project) => ({
     ...config,
     ...project,
@@ -63,7 +63,7 @@ function chooseProject(config: PlaywrightTestConfig, folder: string, specPath: s
   }));
   const helpers = projects.flatMap(({ dependencies = [], teardown }) => [...dependencies, teardown]).filter(Boolean);
   const rank = (project: (typeof projects)[number]) =>
-    4 * Number(specPath !== undefined && runs(project, specPath)) +
+    4 * Number(Boolean(specPath) && runs(project, specPath)) +
     2 * Number(!helpers.includes(project.name)) +
     Number((project.use.browserName ?? project.use.defaultBrowserType ?? 'chromium') === 'chromium');
   return projects.reduce((best, project) => (rank(project) > rank(best) ? project : best));

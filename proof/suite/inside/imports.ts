@@ -111,6 +111,7 @@ export async function readImports(request: SuiteRequest, config: SuiteConfig, fi
       folder: found.folder ?? '.',
       modules: Object.fromEntries(chunks.map(({ fileName, code }) => [join(fileName), code])),
       sources,
+      listed: own.filter((path) => isListed(path)),
       data: readData(data, Object.values(sources).join('\n')),
     } satisfies SuiteImports;
   } catch (error) {
