@@ -9,6 +9,7 @@ import { captureOutput, runToEnd, shell } from './commands.ts';
 import { checksumLayer, type Layer, type LayerRecord, layerPaths } from './layer.ts';
 import { removeSecrets } from './layer-secrets.ts';
 import { workspaceLimits } from './limits.ts';
+import { requirePrograms } from './missing-program.ts';
 import { layerVariables, type Setup, setupNetwork } from './setup.ts';
 import { fingerprint, toSetupInputs } from './setup-inputs.ts';
 import { AppStartError } from './slot.ts';
@@ -70,6 +71,7 @@ async function runSetup(folder: string, view: View, build: Build, signal: AbortS
       const message = `The setup command \`${setup.command}\` did not finish. ${exceeded}`;
       throw new AppStartError(message, hide(output, secretValues(build)));
     }
+    requirePrograms({ exitCode, output });
     const limit = hasDownloads ? ' On a fix it gets no secret, so it has only the private packages of the base.' : '';
     throw new (exitCode === null ? SetupTimeoutError : AppStartError)(
       `The setup command \`${setup.command}\` ${endingOf(exitCode, workspaceLimits.setupMs)}.${limit}`,

@@ -15,7 +15,7 @@ export interface Setup {
 export const registryHosts = [
   ...['registry.npmjs.org', 'registry.yarnpkg.com', 'repo.yarnpkg.com', 'npm.jsr.io', 'nodejs.org'],
   ...['github.com', 'codeload.github.com', 'objects.githubusercontent.com', 'release-assets.githubusercontent.com'],
-  ...['pypi.org', 'files.pythonhosted.org'],
+  ...['pypi.org', 'files.pythonhosted.org', 'rubygems.org', 'index.rubygems.org', 'binaries.prisma.sh'],
 ];
 
 /** A fix chooses its own install scripts, so on a fix they may only download: they could publish the source otherwise. */

@@ -4,19 +4,29 @@ import { UsageError } from '../../lib/errors.ts';
 import { findCheckout } from '../../lib/git/checkout.ts';
 import { writeNewFile } from '../../lib/new-file.ts';
 import { exit } from '../../service/exit.ts';
+import type { FoundApp } from '../../service/init/apps.ts';
 import { readFiles } from '../../service/init/files.ts';
-import { renderConfig, renderSchema, schemaName } from '../../service/init/render.ts';
+import { describeUnsupported, renderConfig, renderSchema, schemaName } from '../../service/init/render.ts';
 import { type Survey, survey } from '../../service/init/survey.ts';
 import type { GlobalOptions } from '../../service/project.ts';
 import { askPerson } from '../questions.ts';
 import { print, printable } from '../terminal.ts';
 
-function describe({ apps, setup, checks }: Survey, written: string[]) {
+const describeApp = ({ name, serve, framework, services, seed }: FoundApp) => [
+  `App     ${name} (${framework ?? 'not recognised'}): ${serve}`,
+  ...(services ?? []).map((each) => `  With  ${typeof each === 'string' ? each : `${each.run}, on port ${each.port}`}`),
+  ...(seed ? [`  Seed  ${seed}`] : []),
+];
+
+function describe(found: Survey, written: string[]) {
+  const { apps, setup, checks, playwright } = found;
   return [
-    ...apps.map(({ name, serve, framework }) => `App     ${name} (${framework ?? 'not recognised'}): ${serve}`),
+    ...apps.flatMap(describeApp),
     `Setup   ${setup?.command ?? 'none'}`,
     `Checks  ${checks.join(', ') || 'none'}`,
+    ...(playwright ? [`Suite   ${playwright.config}`] : []),
     '',
+    ...describeUnsupported(found),
     `Wrote ${written.map((path) => relative('.', path)).join(' and ')}.`,
     'Next, run `issue-fixer doctor`. It tries what is committed on your default branch.',
   ].join('\n');

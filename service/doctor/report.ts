@@ -1,4 +1,5 @@
 import { describeStartError } from '../../actors/ticket/run-context.ts';
+import { MissingProgramError } from '../../apps/workspace/missing-program.ts';
 import { AppStartError } from '../../apps/workspace/slot.ts';
 import { messageOf } from '../../lib/errors.ts';
 import { withoutSecrets } from '../../lib/secrets.ts';
@@ -52,6 +53,10 @@ export class DoctorReport {
       this.note(name, 'passed', detail);
       return part;
     } catch (error) {
+      if (error instanceof MissingProgramError) {
+        this.note(error.program, 'failed', error.message);
+        return this.skip(name, error.program);
+      }
       // A program's own output says the cause, and only we know which setting it comes from.
       const cause = error instanceof AppStartError ? [describeStartError(error), remedy] : [messageOf(error)];
       return this.note(name, 'failed', cause.filter(Boolean).join('\n'));

@@ -17,11 +17,14 @@ const inline = (value: unknown) =>
     .trimEnd()
     .replace(/^\[ (.*) \]$/, '[$1]');
 
-const appLines = ({ name, serve, framework, env, links = [] }: FoundApp) => [
+const appLines = ({ name, serve, framework, port, services, seed, env, links = [] }: FoundApp) => [
   `  - name: ${inline(name)}`,
   ...(framework ? [] : ['    # A guess. It must be a shell command that serves the app on $PORT.']),
   `    serve: ${inline(serve)}`,
-  ...(env ? [`    env: ${inline(env)}`] : []),
+  ...(port ? [`    port: ${port} # The app's settings name this port. Each server has a network of its own.`] : []),
+  ...(services ? ['    services:', ...services.map((service) => `      - ${inline(service)}`)] : []),
+  ...(seed ? [`    seed: ${inline(seed)}`] : []),
+  ...(env ? ['    env:', ...Object.entries(env).map(([key, value]) => `      ${inline(key)}: ${inline(value)}`)] : []),
   links.length > 0
     ? `    links: ${inline(links)}`
     : '    # links: [https://staging.example.com/] # A link in a ticket that starts like this means this app.',
@@ -30,22 +33,40 @@ const appLines = ({ name, serve, framework, env, links = [] }: FoundApp) => [
 
 function setupLines({ setup }: Survey) {
   if (!setup) return [];
-  const isPlain = setup.hosts.length + setup.secrets.length === 0;
-  return ['# Runs again only when a lockfile changes.', `setup: ${inline(isPlain ? setup.command : setup)}`];
+  const given = Object.entries(setup).filter(([, value]) => Object.keys(value ?? {}).length > 0);
+  const lines =
+    given.length === 1
+      ? [`setup: ${inline(setup.command)}`]
+      : ['setup:', ...given.map(([key, value]) => `  ${key}: ${inline(value)}`)];
+  return ['# Runs again only when a file that it reads has changed.', ...lines];
 }
 
+export const describeUnsupported = ({ unsupportedDatabases }: Survey) =>
+  unsupportedDatabases.map(
+    (name) =>
+      `The repository uses ${name}. If an app needs it, add it to \`services\` as { run: COMMAND, port: PORT }.`,
+  );
+
 export function renderConfig(survey: Survey) {
-  const { apps, checks, format, forge, usesForge, tracker, usesTracker } = survey;
+  const { apps, checks, format, playwright, forge, usesForge, tracker, usesTracker } = survey;
   const { ticketUsd, dayUsd, monthUsd } = defaultCaps;
   const paragraphs = [
     [`# yaml-language-server: $schema=./${schemaName}`],
-    ['apps:', ...apps.flatMap(appLines)],
+    ['apps:', ...apps.flatMap(appLines), ...describeUnsupported(survey).map((note) => `# ${note}`)],
     setupLines(survey),
     [
       '# A fix must not break these.',
       ...(checks.length > 0 ? ['checks:', ...checks.map((check) => `  - ${inline(check)}`)] : ['# checks: [npm test]']),
       ...(format ? [`format: ${inline(format)}`] : []),
     ],
+    playwright
+      ? [
+          "# Specs get this suite's settings, and may import its helpers.",
+          'playwright:',
+          `  config: ${inline(playwright.config)}`,
+          `  imports: ${inline(playwright.imports)}`,
+        ]
+      : [],
     ['# Ignored files that the app needs. The agent can read them.', '# files: [.env.local]'],
     [
       '# Without a tracker, every Markdown file in tickets/ is a ticket.',

@@ -1,39 +1,13 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import Ajv from 'ajv';
-import { expect, onTestFinished, test } from 'vitest';
+import { expect, test } from 'vitest';
 import { parse } from 'yaml';
 import { parseConfig } from '../../service/config/load.ts';
-import { readFiles } from '../../service/init/files.ts';
 import { renderConfig } from '../../service/init/render.ts';
-import { survey } from '../../service/init/survey.ts';
-import { makeRepository } from '../support/git.ts';
+import { asFiles, initialise, next, vite } from '../support/init.ts';
 import { makeProject } from '../support/project.ts';
 
-const asFiles = (files: Record<string, string | object>) =>
-  Object.fromEntries(
-    Object.entries(files).map(([path, content]) => [
-      path,
-      typeof content === 'string' ? content : JSON.stringify(content),
-    ]),
-  );
-
-async function initialise(files: Record<string, string | object>, remote?: string) {
-  const repository = makeRepository(asFiles(files));
-  onTestFinished(repository.remove);
-  if (remote) repository.git('remote', 'add', 'origin', remote);
-  const found = survey(await readFiles(repository.folder));
-  const text = renderConfig(found);
-  const config = parseConfig(text, 'issue-fixer.yaml');
-  return { ...config, found, text, serves: Object.fromEntries(config.apps.map(({ name, serve }) => [name, serve])) };
-}
-
-const vite = {
-  name: 'shop',
-  scripts: { dev: 'vite', build: 'tsc -b && vite build', lint: 'oxlint', preview: 'vite preview' },
-  devDependencies: { vite: '^8' },
-};
-const next = { name: 'site', scripts: { dev: 'next dev', build: 'next build', start: 'next start', lint: 'eslint' } };
 const angular = { name: 'admin', scripts: { start: 'ng serve', build: 'ng build', test: 'ng test' } };
 const served = { projectType: 'application', architect: { serve: {} } };
 
@@ -92,7 +66,7 @@ test("Nx's apps are told from its libraries and servers, whether their targets a
     shop: 'npx nx serve @org/shop --port $PORT',
     site: 'npx nx dev site --port $PORT',
   });
-  expect(apps[0].env).toEqual({ NX_DAEMON: 'false' });
+  expect(apps[0]).toMatchObject({ env: { NX_DAEMON: 'false' }, services: [{ run: 'npx nx serve api' }] });
   expect(checks).toEqual(['npx nx run-many --targets=lint,typecheck,test']);
 });
 
