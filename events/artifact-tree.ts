@@ -1,9 +1,9 @@
-import { type Files, isVideo } from '../lib/files.ts';
+import { type Files, isTrace, isVideo } from '../lib/files.ts';
 import type { Artifact, ArtifactStore } from './artifacts.ts';
 
 type Listing = Record<string, Artifact>;
 
-const expires = (path: string) => isVideo(path) || path.endsWith('/transcript.jsonl');
+const expires = (path: string) => isVideo(path) || isTrace(path) || path.endsWith('/transcript.jsonl');
 const within = (path: string, folder: string) => path.startsWith(`${folder}/`);
 
 /**

@@ -47,11 +47,12 @@ const spellings = (secret: string) => [
 type Labelled = [label: string, secret: string];
 
 /** Longest first, since one secret may hold another. */
-const replaceAll = (text: string, labelled: Labelled[]) =>
-  labelled
+function replacer(labelled: Labelled[]) {
+  const forms = labelled
     .flatMap(([label, secret]) => (secret ? spellings(secret).map((form) => ({ label, form })) : []))
-    .sort((a, b) => b.form.length - a.form.length)
-    .reduce((rest, { label, form }) => rest.replaceAll(form, () => `[${label}]`), text);
+    .sort((a, b) => b.form.length - a.form.length);
+  return (text: string) => forms.reduce((rest, { label, form }) => rest.replaceAll(form, () => `[${label}]`), text);
+}
 
 const distinctive = (secrets: Secrets) =>
   Object.entries(secrets)
@@ -59,14 +60,14 @@ const distinctive = (secrets: Secrets) =>
     .map(([name, value]): Labelled => [name.replace(/#\d+$/, ''), value]);
 
 /** Replaces each value with `[hidden]`, however short it is. */
-export const hide = (text: string, secrets: string[]) =>
-  replaceAll(
-    text,
-    secrets.map((secret) => ['hidden', secret]),
-  );
+export const hiderOf = (secrets: string[]) => replacer([...new Set(secrets)].map((secret) => ['hidden', secret]));
+
+export const hide = (text: string, secrets: string[]) => hiderOf(secrets)(text);
 
 /** Replaces the value of each variable with its name. */
-export const withoutSecrets = (text: string, secrets: Secrets) => replaceAll(text, distinctive(secrets));
+export const scrubberOf = (secrets: Secrets) => replacer(distinctive(secrets));
+
+export const withoutSecrets = (text: string, secrets: Secrets) => scrubberOf(secrets)(text);
 
 /** For text that comes a few lines at a time: each line of a secret, such as a private key, is a secret too. */
 export const withLines = (secrets: Secrets): Secrets =>

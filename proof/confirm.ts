@@ -60,7 +60,7 @@ export async function confirm(deps: ProofDeps, request: Request): Promise<Confir
     }
 
     const first = {
-      records: [...fullRecording, 'functions' as const],
+      records: spec.timed ? fullRecording : [...fullRecording, 'functions' as const],
       lingerMs: request.confirmed && lingerAfter(request.confirmed),
     };
     const { sides, flaky, ...learned } = await runSeries(deps, request, {
@@ -86,9 +86,9 @@ export async function confirm(deps: ProofDeps, request: Request): Promise<Confir
       suite: spec.record,
     };
     const telling = results.find(({ run }) => judgeRun(run).outcome !== 'failed') ?? results[0];
-    const parts = [`${judgement.verdict}: ${judgement.reason}`, ...describeRows(record)];
+    const parts = [`${judgement.verdict}: ${judgement.reason}`, ...describeRows(record, judgement.reason)];
     const files = toReportFiles(
-      [...parts, ...(telling ? describeRun(telling.run) : [])],
+      [...parts, ...(telling ? describeRun(telling.run, judgement.reason) : [])],
       evidenceFiles('before', telling),
     );
     // The reporter is told this reason, and a page that we cut off from its backend may be all that is wrong.

@@ -31,6 +31,19 @@ export const proofLimits = {
   suitesKeptMax: 8, // One for each base and set of imports. Reading one again takes two seconds.
   suiteKeptMs: 30 * minute, // An ignored file that the configuration reads, such as .env, may have changed by then.
   specPicturesMax: 8, // Those that a spec saves for its author to look at.
+  stepPicturesMax: 20, // Of one run. A spec with more steps is hard to review as well.
+  stepLookMs: 5 * second, // For one picture or value in the middle of a test, whose page may be frozen.
+  waitingPicturesMax: 8, // While one assertion waits. A page may show new messages without end.
+  fadeInMs: 300, // An assertion passes before a toast can be seen. Longer animations are not waited for.
+  assertionValuesMax: 500, // Of one run. A spec may assert in a loop.
+  valueCharsMax: 300, // Of one assertion, in a report.
+  stackFramesMax: 12, // The app's own frames of one error.
+  sourceMapsMs: 30 * second, // For reading all that one run needs. A bundle's map has many megabytes.
+  functionStepsMax: 3, // The assertion, the action before it, and what set that up.
+  functionsMappedMax: 5000, // Of one step.
+  functionsInFileMax: 40, // So that one large file leaves room in the report for the others.
+  traceBytesMax: 16 * mebibyte, // A larger one is left out. It travels within `specOutputBytesMax`.
+  traceUnpackedBytesMax: 128 * mebibyte, // It is unpacked in memory to hide secrets.
   pictureNameCharsMax: 120, // Leaves room for a prefix within the 255 that file systems allow.
   reportSectionCharsMax: 12_000, // A model reads the report whole.
   challengeSpecsMax: 8, // Each may cost six runs.

@@ -1,6 +1,7 @@
 import { structuredPatch } from 'diff';
 import { AppStartError } from '../apps/workspace/slot.ts';
 import type { Files } from '../lib/files.ts';
+import { describeFrame, describeFunctions } from './code-places.ts';
 import { describeLoad } from './judge/failures.ts';
 import { placeOf } from './judge/run.ts';
 import { proofLimits } from './limits.ts';
@@ -16,6 +17,9 @@ export function section(title: string, lines: string[]) {
 
 export const joinParts = (parts: string[]) => `${parts.filter(Boolean).join('\n\n')}\n`;
 
+const shorten = (text: string) =>
+  text.length > proofLimits.valueCharsMax ? `${text.slice(0, proofLimits.valueCharsMax)}…` : text;
+
 const stepLines = (steps: Step[], indent = ''): string[] =>
   steps.flatMap((step) => {
     if (step.category === 'hook' || step.category === 'fixture') {
@@ -24,17 +28,47 @@ const stepLines = (steps: Step[], indent = ''): string[] =>
         indent,
       );
     }
-    const place = step.position && `(${placeOf(step.position)})`;
+    const facts = [step.position && placeOf(step.position), step.durationMs >= 0 && `${step.durationMs} ms`];
+    const place = facts.some(Boolean) && `(${facts.filter(Boolean).join(', ')})`;
     const line = [step.error ? 'FAILED' : 'ok', step.title, step.subject, place].filter(Boolean).join(' ');
-    return [indent + line, ...(step.category === 'expect' ? [] : stepLines(step.steps, `${indent}  `))];
+    const values = step.values && !step.error ? `: ${shorten(step.values)}` : '';
+    return [indent + line + values, ...(step.category === 'expect' ? [] : stepLines(step.steps, `${indent}  `))];
   });
 
-/** All that a model needs in order to understand one run. */
-export const describeRun = (run: SpecRun) => [
+const withoutFrames = (text: string) => text.replace(/\n\s+at .*/g, '');
+
+/** An error that the page threw or logged, with the frames that lie in the repository, if the run recorded them. */
+export function withStack({ stacks }: Pick<SpecRun, 'stacks'>, message: string) {
+  const frames = stacks.find((stack) => stack.message === message)?.frames ?? [];
+  return [withoutFrames(message), ...frames.map((frame) => `    at ${describeFrame(frame)}`)].join('\n');
+}
+
+/** Without what other sections tell: Chromium logs each failed request, and frameworks log what they throw again. */
+function consoleLines(run: SpecRun) {
+  const isRepeat = (text: string) =>
+    (text.startsWith('Failed to load resource:') && run.failedLoads.length > 0) ||
+    run.pageErrors.includes(withoutFrames(text));
+  return run.console.flatMap((line) => {
+    const error = line.startsWith('error: ') && line.slice('error: '.length);
+    if (!error) return withoutFrames(line);
+    // A long message is cut at another place in each list.
+    const whole = run.stacks.find(({ message }) => message.startsWith(error))?.message ?? error;
+    return isRepeat(error) ? [] : `error: ${withStack(run, whole)}`;
+  });
+}
+
+/** All that a model needs in order to understand one run. It does not repeat an error that is in `told`. */
+export const describeRun = (run: SpecRun, told = '') => [
+  section(
+    'Errors',
+    [...new Set(run.errors)].filter((error) => !told.includes(error.replace(/^Error: /, '').trim())),
+  ),
+  section(
+    'Uncaught page errors',
+    run.pageErrors.map((error) => withStack(run, error)),
+  ),
   section('Steps', stepLines(run.steps)),
-  section('Errors', run.errors),
-  section('Uncaught page errors', run.pageErrors),
-  section('Console', run.console),
+  section('Console', [...new Set(consoleLines(run))]),
   section('Failed requests', run.failedLoads.slice(0, proofLimits.specLinesMax).map(describeLoad)),
   section('Stopped by Issue-Fixer, and no fault of the app', run.refused),
   section('Server output', [run.serverLog ?? '']),
@@ -42,17 +76,31 @@ export const describeRun = (run: SpecRun) => [
   section('Accessibility snapshot of the last page', [run.snapshot]),
 ];
 
-const rowLine = ({ side, commit, outcome, detail }: RunRow) => `${side} ${commit.slice(0, 7)}: ${outcome}. ${detail}`;
+export const functionParts = (run: SpecRun) =>
+  describeFunctions(run).map(({ step, lines }) =>
+    section(`Functions that ran in the step "${step}" (name:line)`, lines),
+  );
 
-export const describeRows = ({ runs, discarded }: ProofRecord) => [
-  section('Runs', runs.map(rowLine)),
-  section('Runs that were thrown away', discarded.map(rowLine)),
+/** Without what differs between any two runs, and what only one of them recorded. */
+const comparable = (steps: Step[]): Step[] =>
+  steps.map((step) => ({ ...step, durationMs: -1, values: undefined, steps: comparable(step.steps) }));
+
+const rowLine = ({ side, commit, outcome, detail }: RunRow, told: string) =>
+  `${side} ${commit.slice(0, 7)}: ${outcome}.${told.includes(detail) ? '' : ` ${detail}`}`;
+
+/** A row says why only if neither `told` nor an earlier row has. */
+const rowLines = (rows: RunRow[], told: string) =>
+  rows.map((row, index) => rowLine(row, [told, ...rows.slice(0, index).map(({ detail }) => detail)].join('\n')));
+
+export const describeRows = ({ runs, discarded }: ProofRecord, told = '') => [
+  section('Runs', rowLines(runs, told)),
+  section('Runs that were thrown away', rowLines(discarded, told)),
 ];
 
 export function describeDifference(before: SpecRun, after: SpecRun) {
   // Each server has a port of its own.
   const [was = '', is = ''] = [before, after].map((run) =>
-    joinParts(describeRun(run)).replace(/(?<=localhost):\d+/g, ''),
+    joinParts(describeRun({ ...run, steps: comparable(run.steps), stacks: [] })).replace(/(?<=localhost):\d+/g, ''),
   );
   const lines = structuredPatch('before', 'after', was, is, '', '', { context: 2 }).hunks.flatMap((hunk) => hunk.lines);
   return section(

@@ -7,6 +7,7 @@ import { type Lock, withBackend } from './backend.ts';
 import { type Session, specFileName } from './browser/protocol.ts';
 import type { PendingRun, Runner, RunOptions, RunRequest } from './browser/runner.ts';
 import { createHider, passwordsIn, secretsOf } from './browser/secrets.ts';
+import { locateCode } from './code-places.ts';
 import { type RunResult, toRunResult, withoutSecrets } from './evidence.ts';
 import { lacksOwnCode } from './judge/page.ts';
 import type { RunContext, SignIn } from './prover.ts';
@@ -25,7 +26,7 @@ export interface RunningApp {
    * test begins, and the others wait for that.
    */
   start(spec: RunnableSpec): {
-    run(options?: Pick<RunOptions, 'records' | 'alone' | 'lingerMs'>): Promise<RunResult>;
+    run(options?: Pick<RunOptions, 'records' | 'pictureAt' | 'alone' | 'lingerMs'>): Promise<RunResult>;
   };
   /** The end of what the server has printed. */
   output(): string;
@@ -102,6 +103,7 @@ async function serve<T>(runner: Runner, context: RunContext, commit: string, use
           if (exceeded) throw new AppStartError(`The server did not last the run. ${exceeded}`, hide(server.output()));
           // A bad install can serve a blank page with status 200, which the probe lets pass.
           if (commit === context.base && lacksOwnCode(report.run)) await slot.discardInstall({ once: true });
+          report.run = await locateCode(report.run, () => slot.listFiles(commit));
           if (!session) return toRunResult(report);
           secrets.push(...secretsOf(report));
           return withoutSecrets(report, secrets);

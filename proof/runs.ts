@@ -26,6 +26,8 @@ export interface Step {
   position: Position | null;
   /** The value that an assertion was given, as JSON. */
   expected: string;
+  /** What a passing assertion was given and what it found, in a run that records its steps. */
+  values?: string;
   error: string | null;
   skipped: boolean;
   /** In epoch milliseconds. */
@@ -95,6 +97,27 @@ export interface PageContent {
   styleRules: number;
 }
 
+/** A place in the app's source, counted from 1. */
+export interface CodePlace extends Position {
+  /** Of the function there. Empty if it has none. */
+  name: string;
+  path: string;
+  /** Git's id of the file's content, if a source map holds that. */
+  blob?: string;
+}
+
+/** Where in the app's own code an error came from that the page threw or logged. */
+export interface ErrorStack {
+  message: string;
+  frames: CodePlace[];
+}
+
+/** The app's functions that ran during one top-level step. */
+export interface StepFunctions {
+  step: string;
+  functions: (CodePlace & { calls: number })[];
+}
+
 /** What the harness saw in the browser during a run. */
 export interface Observations {
   /** Empty if the browser did not start. */
@@ -116,6 +139,9 @@ export interface Observations {
   pageErrors: string[];
   console: string[];
   consoleErrors: string[];
+  /** These two are empty unless the run records them. */
+  stacks: ErrorStack[];
+  functions: StepFunctions[];
   failedLoads: FailedLoad[];
   /** The hosts that our own sandbox blocked and the writes that it refused, each as a sentence. */
   refused: string[];
@@ -156,6 +182,8 @@ export const noObservations = (): Observations => ({
   pageErrors: [],
   console: [],
   consoleErrors: [],
+  stacks: [],
+  functions: [],
   failedLoads: [],
   refused: [],
   loaded: [],

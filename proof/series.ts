@@ -13,7 +13,7 @@ export interface Series {
   commit: string;
   count: number;
   /** Options for the first run alone. */
-  first?: Pick<RunOptions, 'records' | 'lingerMs'>;
+  first?: Pick<RunOptions, 'records' | 'pictureAt' | 'lingerMs'>;
   /** Whether these runs already decide the matter, so that no more need be made. */
   isSettled?(runs: SpecRun[]): boolean;
 }

@@ -24,6 +24,7 @@ export async function validate(deps: ProofDeps, request: Request): Promise<Valid
   if (confirmation.specSha256 !== digest(request.spec) || !confirmation.assertion) {
     throw new Error('A fix can be validated only with the spec that was confirmed, byte for byte.');
   }
+  const pictureAt = `${confirmation.assertion.line}:${confirmation.assertion.column}`;
   const refuse = (reason: string): Validation => {
     const files = toReportFiles([`NOT_FIXED: ${reason}`]);
     return { verdict: 'NOT_FIXED', reason, flaky: request.flaky, record: confirmation, files };
@@ -41,10 +42,10 @@ export async function validate(deps: ProofDeps, request: Request): Promise<Valid
           side: 'candidate',
           commit: candidate,
           count: runsNeeded(isFlaky),
-          first: { records: fullRecording, lingerMs: lingerAfter(confirmation) },
+          first: { records: fullRecording, pictureAt, lingerMs: lingerAfter(confirmation) },
           isSettled: (runs) => runs.some(didNotPass),
         },
-        { side: 'reverted', commit: base, count: 1 },
+        { side: 'reverted', commit: base, count: 1, first: { records: ['picture'] } },
       ],
     });
     const [after = [], before = []] = sides;
@@ -80,11 +81,17 @@ export async function validate(deps: ProofDeps, request: Request): Promise<Valid
     };
     const [was] = before;
     const is = after.find(({ run }) => didNotPass(run)) ?? after[0];
-    const details = was && is ? [describeDifference(was.run, is.run), '# With the fix', ...describeRun(is.run)] : [];
-    const files = toReportFiles([`${judgement.verdict}: ${judgement.reason}`, ...describeRows(record), ...details], {
-      ...evidenceFiles('after', is),
-      'side-by-side.png': was?.picture && is?.picture && (await deps.runner.sideBySide([was.picture, is.picture])),
-    });
+    const details =
+      was && is
+        ? [describeDifference(was.run, is.run), '# With the fix', ...describeRun(is.run, judgement.reason)]
+        : [];
+    const files = toReportFiles(
+      [`${judgement.verdict}: ${judgement.reason}`, ...describeRows(record, judgement.reason), ...details],
+      {
+        ...evidenceFiles('after', is),
+        'side-by-side.png': was?.picture && is?.picture && (await deps.runner.sideBySide([was.picture, is.picture])),
+      },
+    );
     return { ...judgement, record, files };
   } catch (error) {
     return { ...blockedBy(error), flaky: request.flaky, record: confirmation };

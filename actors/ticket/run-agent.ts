@@ -3,7 +3,7 @@ import { collectOutput } from '../../apps/sandbox/output.ts';
 import type { Checkout } from '../../apps/workspace/slot.ts';
 import { ClassifiedError } from '../../lib/errors.ts';
 import type { Files } from '../../lib/files.ts';
-import { isVideo } from '../../lib/files.ts';
+import { isTrace, isVideo } from '../../lib/files.ts';
 import { findSecret } from '../../lib/secret-scan.ts';
 import type { WorkState } from '../../machines/ticket/phases.ts';
 import type { SpecCommandOptions } from '../../proof/prover.ts';
@@ -45,8 +45,9 @@ export interface AgentOptions<Result> {
   readChanges?(checkout: Checkout, runContext: TicketRunContext): Promise<void>;
 }
 
-/** No model can watch video, and an earlier phase's conversation is not its business. */
-const isForModels = (path: string) => !isVideo(path) && !/\/(prompt\.md|transcript\.jsonl)$/.test(path);
+/** No model can watch video or a trace, and an earlier phase's conversation is not its business. */
+const isForModels = (path: string) =>
+  !isVideo(path) && !isTrace(path) && !/\/(prompt\.md|transcript\.jsonl)$/.test(path);
 
 /** What an agent leaves in its output folder must not pass for our own evidence. */
 const isKept = (name: string) => name === 'result.json' || name.endsWith('.spec.ts');

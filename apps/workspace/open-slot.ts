@@ -154,6 +154,7 @@ export function openSlot(folder: string, parts: SlotParts): Slot & { releaseLaye
       return installer.layers.discardSuspect(layer);
     },
 
+    listFiles: (commit) => parts.repository.listEntries(commit),
     isInstallingBase: () =>
       awaitsLayer && baseCommit !== undefined && installer?.layers.isBuilding(baseCommit) === true,
 

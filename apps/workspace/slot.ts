@@ -1,4 +1,5 @@
 import type { Files } from '../../lib/files.ts';
+import type { TreeEntry } from '../../lib/git/repository.ts';
 import type { Refusal } from '../sandbox/network/refusals.ts';
 import type { Endpoint, Launch, Network, View } from '../sandbox/sandbox.ts';
 import type { DatabaseName } from '../services/databases.ts';
@@ -105,6 +106,7 @@ export interface Slot {
   checkout(commit: string, options: CheckoutOptions): Promise<Checkout>;
   /** Whether a commit can be served without running `setup`. It counts as asking for that commit. */
   isInstalled(commit: string, signal: AbortSignal): Promise<boolean>;
+  listFiles(commit: string): Promise<TreeEntry[]>;
   /** Runs a shell command in a checkout. */
   run(checkout: Checkout, command: string, options: RunOptions): Promise<CommandResult>;
   /**

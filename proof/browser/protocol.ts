@@ -20,13 +20,22 @@ export interface Session {
   sessionStorage: Record<string, string>;
 }
 
-/** What a run records beyond what it is judged by. Each costs time. */
-export type Recording = 'pictures' | 'video' | 'trace' | 'functions';
+/**
+ * What a run records beyond what it is judged by. Each costs time. `picture` is one at the assertion. `steps` adds to
+ * that a picture of each step, the assertions' values and the errors' stacks, and `functions` adds to those in turn.
+ */
+export type Recording = 'picture' | 'steps' | 'functions' | 'video' | 'trace';
+
+export const credentialHeader = /cookie|authorization|token|api-?key/i;
 
 /** A spec never sees these, so it cannot tell its side or which run it is. */
 export interface RunSettings {
   origin: string;
   records: Recording[];
+  /** As `line:column`, the assertion to take the picture at if none fails. */
+  pictureAt?: string;
+  /** Timing may decide this run, so recording must not hold the spec up. */
+  quiet?: boolean;
   /** Without it there is no video. */
   ffmpeg: string | null;
   /** The session to start with. Where there is one, even an empty one, the session at the end is reported. */
@@ -39,7 +48,15 @@ export interface RunSettings {
 
 /** Files are in base64. */
 export interface Evidence {
+  /** The page once it had settled after the test. */
   picture?: string;
+  assertionPicture?: string;
+  /** One for each top-level step. */
+  stepPictures?: (string | null)[];
+  /** Where there is a session, the text that those two kinds of picture show. */
+  shown?: string[];
+  /** Playwright's, with every secret still in it. */
+  trace?: string;
   /** The PNG files that the spec itself saved, by name. */
   saved: [name: string, picture: string][];
   video?: string;
@@ -48,7 +65,13 @@ export interface Evidence {
   credentials: string[];
 }
 
-export type Capture = Evidence & { observations: Observations };
+export interface AssertionValues {
+  /** As `line:column`. */
+  place: string;
+  text: string;
+}
+
+export type Capture = Evidence & { observations: Observations; values?: AssertionValues[] };
 export type RunReport = Evidence & { run: SpecRun };
 
 /** `ready`: Playwright and the browser are up, and wait for the settings. `warm`: the test's clock is about to start. */

@@ -17,7 +17,8 @@ export interface RunRequest extends RunFiles, Pick<Launch, 'network' | 'env'> {
   signal: AbortSignal;
 }
 
-export interface RunOptions extends Partial<Pick<RunSettings, 'session' | 'warmUp' | 'lingerMs' | 'records'>> {
+export interface RunOptions
+  extends Partial<Pick<RunSettings, 'session' | 'warmUp' | 'lingerMs' | 'records' | 'pictureAt'>> {
   /** No other run of this process may start or run meanwhile. */
   alone?: boolean;
   /** Called once the routes in `warmUp` have been loaded. */
@@ -83,7 +84,15 @@ export function createRunner(sandbox: Sandbox, found: Browser) {
 
     async function run({ alone, onWarm, warmUp = [], lingerMs = 0, records = [], ...rest }: RunOptions = {}) {
       const playwright = await ready;
-      const settings = { ...rest, origin: request.origin, ffmpeg: browser.ffmpeg, warmUp, lingerMs, records };
+      const settings = {
+        ...rest,
+        quiet: alone,
+        origin: request.origin,
+        ffmpeg: browser.ffmpeg,
+        warmUp,
+        lingerMs,
+        records,
+      };
       const report = await scheduler[alone ? 'runAlone' : 'run'](async () => {
         await writeSettings(playwright.folder, settings);
         await playwright.reach('warm', proofLimits.warmUpMs + proofLimits.specRunMs);

@@ -1,4 +1,4 @@
-import { hide, secretCharsMin } from '../../lib/secrets.ts';
+import { hiderOf, secretCharsMin } from '../../lib/secrets.ts';
 import type { SpecRun } from '../runs.ts';
 import type { Evidence } from './protocol.ts';
 
@@ -35,7 +35,10 @@ export function secretsOf({ session, credentials }: Pick<Evidence, 'session' | '
 }
 
 /** Hides each secret, and any web token. */
-export const createHider = (secrets: string[]) => (text: string) => hide(text, secrets).replace(webToken, '[hidden]');
+export function createHider(secrets: string[]) {
+  const hide = hiderOf(secrets);
+  return (text: string) => hide(text).replace(webToken, '[hidden]');
+}
 
 /** These hold our own words, on which verdicts turn. */
 const ownWords = /^(status|category|kind|type)$/;

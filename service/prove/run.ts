@@ -10,6 +10,7 @@ import type { Repository } from '../../lib/git/repository.ts';
 import { awaitLock, takeLock } from '../../lib/lock.ts';
 import { type Secrets, withoutSecrets } from '../../lib/secrets.ts';
 import { decodeTextFile } from '../../lib/text-file.ts';
+import { scrubFiles } from '../../proof/evidence.ts';
 import { prove } from '../../proof/prove.ts';
 import { splitTests } from '../../proof/spec/ordinary-test.ts';
 import { findTestDetection } from '../../proof/test-detection.ts';
@@ -96,12 +97,9 @@ async function conclude(
 }
 
 async function writeEvidence(folder: string, files: Files, secrets: Secrets) {
-  for (const [name, content] of Object.entries(files)) {
+  for (const [name, content] of Object.entries(scrubFiles(files, secrets))) {
     await mkdir(dirname(join(folder, name)), { recursive: true });
-    await writeFile(
-      join(folder, name),
-      /\.(png|webm)$/.test(name) ? content : withoutSecrets(String(content), secrets),
-    );
+    await writeFile(join(folder, name), content);
   }
 }
 

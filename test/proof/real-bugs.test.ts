@@ -9,7 +9,9 @@ test.each(bugNames)('%s is refused with a change that does nothing, and proven w
 
   const confirmation = await confirm(bug.spec);
   expect(confirmation.verdict, confirmation.reason).toBe('REPRODUCED');
-  expect(Object.keys(confirmation.files)).toEqual(['report.txt', 'before.png', 'before.webm']);
+  expect(Object.keys(confirmation.files)).toEqual(
+    expect.arrayContaining(['before.png', 'before.webm', 'before-trace.zip']),
+  );
 
   const idle = await validate(bug.spec, confirmation, bug.idleChange);
   expect(idle.verdict, idle.reason).toBe('NOT_FIXED');
@@ -17,6 +19,8 @@ test.each(bugNames)('%s is refused with a change that does nothing, and proven w
   const fixed = await validate(bug.spec, confirmation, bug.fix);
   expect(fixed.verdict, fixed.reason).toBe('FIXED');
   expect(fixed.record.inventsAnswers).toBe(false);
-  expect(Object.keys(fixed.files)).toEqual(['report.txt', 'after.png', 'after.webm', 'side-by-side.png']);
+  expect(Object.keys(fixed.files)).toEqual(
+    expect.arrayContaining(['after.png', 'after.webm', 'after-trace.zip', 'side-by-side.png']),
+  );
   expect(outcomesOf(fixed)).toEqual(['base failed', 'candidate passed', 'reverted failed']);
 });

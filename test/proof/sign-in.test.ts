@@ -1,4 +1,5 @@
 import { writeFileSync } from 'node:fs';
+import { unzipSync } from 'fflate';
 import { expect, test } from 'vitest';
 import { makeProver, shortenSeries, specOf, totalIsRight } from './support.ts';
 
@@ -43,7 +44,9 @@ async function makeSignedIn(given: string) {
   return made;
 }
 
-const everythingIn = ({ files, ...rest }) => JSON.stringify(rest) + Object.values(files).join();
+const textOf = ([name, content]) =>
+  name.endsWith('.zip') ? Buffer.concat(Object.values(unzipSync(content))) : content;
+const everythingIn = ({ files, ...rest }) => JSON.stringify(rest) + Object.entries(files).map(textOf).join();
 
 test('each server is signed in to afresh, and no password, cookie or token comes out', async () => {
   shortenSeries();
@@ -54,17 +57,19 @@ test('each server is signed in to afresh, and no password, cookie or token comes
   const confirmation = await confirm(spec);
   const validation = await validate(spec, confirmation, app(90));
   expect(validation.verdict, validation.reason).toBe('FIXED');
-  expect(validation.files['after.png']).toBeDefined();
+  expect(Object.keys(validation.files)).toEqual(expect.arrayContaining(['after.png', 'after-trace.zip']));
   for (const finding of [confirmation, validation]) {
     expect(everythingIn(finding)).toContain('seen [hidden] [hidden] {"token":"[hidden]"}');
     expect(everythingIn(finding)).not.toMatch(/cookie-|token-|horse|dG9rZW4t/);
   }
 });
 
-test('pictures of a page that shows a secret are withheld', async () => {
+test('pictures are withheld if the page shows a secret, even for one step', async () => {
   shortenSeries();
   const { confirm } = await makeSignedIn(password);
-  const confirmation = await confirm(specOf({ before: "await page.goto('/debug');" }));
+  const confirmation = await confirm(
+    specOf({ before: "await page.goto('/debug');", expected: `await page.goto('/'); ${totalIsRight}` }),
+  );
   expect(confirmation.verdict).toBe('REPRODUCED');
   expect(Object.keys(confirmation.files)).toEqual(['report.txt']);
   expect(everythingIn(confirmation)).not.toContain('cookie-');

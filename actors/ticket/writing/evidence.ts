@@ -73,7 +73,7 @@ export async function writeEvidence(root: string, ticket: TicketState) {
 /** The copies of video and transcripts go when their originals do. */
 export async function expireEvidence(root: string, now: number) {
   const paths = await readdir(root, { recursive: true }).catch(() => []);
-  for (const path of paths.filter((name) => /\.(webm|jsonl)$/.test(name)).map((name) => join(root, name))) {
+  for (const path of paths.filter((name) => /\.(webm|jsonl|zip)$/.test(name)).map((name) => join(root, name))) {
     const found = await stat(path);
     if (found.isFile() && found.mtimeMs < now - limits.bulkyArtifactTtlMs) await rm(path);
   }

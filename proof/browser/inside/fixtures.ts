@@ -3,9 +3,9 @@ import { cpSync, existsSync, readdirSync, readFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import {
-  type Locator,
   expect as plainExpect,
   mergeExpects as plainMergeExpects,
+  mergeTests as plainMergeTests,
   test as plainTest,
 } from '@playwright/test';
 import { proofLimits } from '../../limits.ts';
@@ -21,8 +21,9 @@ import {
 import { hideFunctionConstructors } from './function-constructors.ts';
 import { takeLastLook } from './last-look.ts';
 import { proxyArguments, restoreSessionStorage } from './launch.ts';
-import { withUsualMessages } from './matchers.ts';
 import { type Observer, observe } from './observer.ts';
+import { startRecorder } from './recorder.ts';
+import { asserted, hookExpect, hookTest } from './spec-hooks.ts';
 import { recordVideo } from './video.ts';
 import { warmUp } from './warm-up.ts';
 
@@ -46,29 +47,11 @@ const readSavedPictures = (): Capture['saved'] =>
     .slice(0, proofLimits.specPicturesMax)
     .map((name) => [basename(name), readFileSync(name, 'base64')]);
 
-/** The locators that were asserted on, the latest last. They tell the judge which part of the page is the bug. */
-const asserted: Locator[] = [];
+export const expect = hookExpect(plainExpect);
+export const mergeExpects = hookExpect(plainMergeExpects);
+export const mergeTests: typeof plainMergeTests = (...tests) => hookTest(plainMergeTests(...tests));
 
-function noting<Expect extends object>(original: Expect): Expect {
-  return new Proxy(original, {
-    apply(target, self, values) {
-      if (typeof values[0]?.evaluateAll === 'function') asserted.push(values[0]);
-      const result = Reflect.apply(target as () => unknown, self, values);
-      return typeof result === 'function' ? noting(result) : result;
-    },
-    get(target, name) {
-      const member = Reflect.get(target, name) as object;
-      if (name === 'extend')
-        return (matchers: never) => noting((target as typeof plainExpect).extend(withUsualMessages(matchers)));
-      return name === 'soft' || name === 'configure' ? noting(member) : member;
-    },
-  });
-}
-
-export const expect = noting(plainExpect);
-export const mergeExpects = noting(plainMergeExpects);
-
-export const test = plainTest.extend<{ _observer: Observer; _lastLook(): Promise<void> }, { _settings: RunSettings }>({
+const observedTest = plainTest.extend<{ _observer: Observer; _lastLook(): Promise<void> }, { _settings: RunSettings }>({
   launchOptions: [
     ({ launchOptions }, use) =>
       use({ ...launchOptions, args: [...(launchOptions.args ?? []), ...likeAUser, ...proxyArguments()] }),
@@ -101,12 +84,15 @@ export const test = plainTest.extend<{ _observer: Observer; _lastLook(): Promise
     { scope: 'test', box: true },
   ],
   _lastLook: [
-    async ({ page, _observer: observer, _settings: settings }, use, info) => {
+    async ({ browser, page, _observer: observer, _settings: settings }, use, info) => {
       const encodeVideo =
         settings.records.includes('video') && settings.ffmpeg ? await recordVideo(page, settings.ffmpeg) : undefined;
+      const recorder = await startRecorder(browser, page, settings, info);
       async function look() {
+        const recorded = await recorder.stop();
         const evidence = await takeLastLook(page.context(), observer, settings, asserted, info.status === 'passed');
-        const capture: Capture = { ...evidence, saved: readSavedPictures(), video: encodeVideo?.() };
+        Object.assign(evidence.observations, await recorder.readCode());
+        const capture: Capture = { ...evidence, ...recorded, saved: readSavedPictures(), video: encodeVideo?.() };
         await info.attach(captureAttachment, { body: JSON.stringify(capture) });
       }
       let looked: Promise<void> | undefined;
@@ -117,6 +103,7 @@ export const test = plainTest.extend<{ _observer: Observer; _lastLook(): Promise
   ],
 });
 
+export const test = hookTest(observedTest);
 export default test;
 
 /** A suite's fixtures end before ours do, and may clear the page or close it. A hook comes before them all. */

@@ -15,7 +15,7 @@ const readFrame = (frame: Frame) =>
   frame.evaluate(readContent, { itemsMax: proofLimits.pageItemsMax, charsMax: proofLimits.specTextCharsMax });
 
 /** An absence holds at once on a page that has yet to render. So a page is given time to finish what it began. */
-async function waitUntilSettled(page: Page, observer: Observer, passed: boolean) {
+export async function waitUntilSettled(page: Page, observer: Observer, passed: boolean) {
   const giveUpAt = Date.now() + (passed ? proofLimits.pageSettleMs : proofLimits.pageSettleMs / 5);
   for (let count = -1; Date.now() < giveUpAt; await sleep(proofLimits.pageQuietMs)) {
     const items = (await readFrame(page.mainFrame()).catch(() => null))?.items;
@@ -95,7 +95,7 @@ export async function takeLastLook(
   }
 
   async function readSession(tab: Page) {
-    evidence.credentials = await observer.readCredentials();
+    evidence.credentials.push(...(await observer.readCredentials()));
     evidence.session = { storageState: await context.storageState({ indexedDB: true }), sessionStorage: {} };
     evidence.session.sessionStorage = await tab.evaluate('({ ...sessionStorage })');
   }

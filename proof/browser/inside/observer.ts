@@ -2,7 +2,7 @@ import type { Browser, BrowserContext, Page, Request, Response } from '@playwrig
 import { refusedStatus } from '../../../apps/sandbox/network/refusals.ts';
 import { proofLimits } from '../../limits.ts';
 import { type FailedLoad, noObservations } from '../../runs.ts';
-import type { RunSettings } from '../protocol.ts';
+import { credentialHeader, type RunSettings } from '../protocol.ts';
 import { isDevMessage, isDevRequest } from './dev-traffic.ts';
 import { clean, note } from './notes.ts';
 import { describeRequest, intercepted, watchDevTools, watchRoutes } from './routes.ts';
@@ -24,7 +24,7 @@ const isPageForCode = (response: Response) =>
   /\.(m?[jt]sx?|css|vue|svelte)$/.test(new URL(response.url()).pathname);
 
 /** Watches every page of every context, also of those that the spec makes. */
-export function observe(browser: Browser, { origin, session }: RunSettings) {
+export function observe(browser: Browser, { origin, session }: Pick<RunSettings, 'origin' | 'session'>) {
   const seen = { ...noObservations(), browser: `Chromium ${browser.version()}` };
   const failed = new Map<string, FailedLoad>();
   const writes: Request[] = [];
@@ -124,10 +124,11 @@ export function observe(browser: Browser, { origin, session }: RunSettings) {
       const url = /^chrome-error:/.test(page.url()) ? (seen.visits.at(-1)?.url ?? '') : page.url();
       return { url, arrivedAt: arrivals.get(page)?.at ?? 0, status: statuses.get(url.replace(/#.*/, '')) ?? 200 };
     },
+    /** Those that were sent since the last call. */
     async readCredentials() {
       const credentials: string[] = [];
-      for (const [name, value] of (await Promise.all(headers)).flatMap((sent) => Object.entries(sent))) {
-        if (/cookie|authorization|token|api-?key/.test(name)) note(credentials, value);
+      for (const [name, value] of (await Promise.all(headers.splice(0))).flatMap((sent) => Object.entries(sent))) {
+        if (credentialHeader.test(name)) note(credentials, value);
       }
       return credentials;
     },

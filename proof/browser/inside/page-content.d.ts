@@ -12,3 +12,12 @@ export function readContent(limits: {
   itemsMax: number;
   charsMax: number;
 }): Pick<PageContent, 'items' | 'hasMain' | 'styleRules'>;
+
+/** The texts of toasts and other messages that may go by themselves, apart from those that only say "wait". */
+export function readNotices(): string[];
+
+/** Resolves once the animations that end within this time have ended. */
+export function finishFadingIn(withinMs: number): Promise<void>;
+
+/** All text that a picture of this frame could show. */
+export function readShownText(): string;

@@ -181,3 +181,38 @@ export function readContent({ itemsMax, charsMax }) {
   const sheets = [...document.styleSheets, ...document.adoptedStyleSheets].filter(({ disabled }) => !disabled);
   return { items, hasMain, styleRules: sheets.reduce((sum, sheet) => sum + countRules(sheet), 0) };
 }
+
+export function readNotices() {
+  const marked = '[role=status], [role=alert], [aria-live], output';
+  const words = /toast|snack|notif|notice|flash|alert/i;
+  const floats = (element) => {
+    if (getComputedStyle(element).position !== 'fixed') return false;
+    const { width, height } = element.getBoundingClientRect();
+    return width * height < (innerWidth * innerHeight) / 8 && !element.querySelector('input, select, textarea');
+  };
+  const within = (root) =>
+    [...root.querySelectorAll('*')].flatMap((each) => (each.shadowRoot ? [each, ...within(each.shadowRoot)] : each));
+  return within(document)
+    .filter((each) => each.matches(marked) || words.test(each.id + each.getAttribute('class')) || floats(each))
+    .filter((each) => each.checkVisibility({ opacityProperty: true, visibilityProperty: true }))
+    .map((each) => each.textContent.trim())
+    .filter((text) => text && !/^(loading|please wait)\b|(\.\.\.|…)$/i.test(text));
+}
+
+export function finishFadingIn(withinMs) {
+  const endsSoon = ({ playState, effect, currentTime }) =>
+    playState === 'running' && effect?.getComputedTiming().endTime - currentTime <= withinMs;
+  const brief = document.getAnimations().filter(endsSoon);
+  return Promise.allSettled(brief.map(({ finished }) => finished)).then(() => {});
+}
+
+export function readShownText() {
+  const textIn = (root) =>
+    [...root.querySelectorAll('*')].flatMap((each) => [
+      // biome-ignore lint/performance/useDomNodeTextContent: scripts and hidden text are not in a picture
+      each.parentNode === root ? (each.innerText ?? '') : '',
+      each.matches('input:not([type=hidden], [type=password]), textarea') ? each.value : '',
+      ...(each.shadowRoot ? textIn(each.shadowRoot) : []),
+    ]);
+  return textIn(document).filter(Boolean).join('\n');
+}

@@ -2,6 +2,7 @@ import { Console } from 'node:console';
 import type { FullConfig, Reporter, Suite, TestCase, TestError, TestResult, TestStep } from '@playwright/test/reporter';
 import { emptyRun, type Position, type Step } from '../../runs.ts';
 import {
+  type AssertionValues,
   type Capture,
   captureAttachment,
   type Evidence,
@@ -31,6 +32,8 @@ function positionOf({ location }: TestStep): Position | null {
   return file.endsWith(`/${specFileName}`) ? { line, column } : null;
 }
 
+const placeOf = ({ location }: TestStep) => `${location?.line}:${location?.column}`;
+
 /** What our own fixtures did. */
 const isOurs = (step: TestStep) => step.category === 'test.attach' || (step.category === 'pw:api' && !positionOf(step));
 
@@ -43,6 +46,7 @@ export default class StepReporter implements Reporter {
   readonly #awaited = new Set<TestStep>();
   readonly #overtaken = new Set<TestStep>();
   readonly #lateTries = new Set<TestStep>();
+  readonly #values = new Map<TestStep, string | undefined>();
   #lastAtTop: TestStep | undefined;
   #pollGaveUp = false;
   #testEndedAt = 0;
@@ -55,6 +59,8 @@ export default class StepReporter implements Reporter {
     // A poll's last try can outlive its timeout, and is then reported outside it. A real failure is still in `errors`.
     const isAdrift = !step.parent || (!step.location && step.parent.category !== 'expect');
     if (this.#pollGaveUp && step.category === 'expect' && isAdrift) this.#lateTries.add(step);
+    const isTry = step.parent?.category === 'expect' && placeOf(step.parent) === placeOf(step);
+    if (step.category === 'expect' && !isTry) this.#values.set(step, undefined);
     if (step.category === 'test.step' && !step.parent) {
       this.#lastAtTop = step;
       void print({ step: clean(step.title) });
@@ -76,13 +82,15 @@ export default class StepReporter implements Reporter {
     if (run.status === 'interrupted' || run.status === 'passed') run.status = result.status;
     run.meantToFail ||= test.expectedStatus === 'failed';
     run.errors.push(...result.errors.map(errorText));
-    run.steps.push(...this.#describeAll(result.steps));
     run.durationMs += result.duration;
 
     const [attached, forged] = result.attachments.filter(({ name }) => name === captureAttachment);
     if (forged) run.replaced.push("the harness's own record");
-    if (forged || !attached?.body) return;
-    const { observations, ...evidence }: Capture = JSON.parse(attached.body.toString());
+    const capture: Capture | undefined = !forged && attached?.body ? JSON.parse(attached.body.toString()) : undefined;
+    this.#matchValues(capture?.values ?? []);
+    run.steps.push(...this.#describeAll(result.steps));
+    if (!capture) return;
+    const { observations, values: _, ...evidence } = capture;
     Object.assign(run, observations);
     this.#evidence = evidence;
   }
@@ -111,6 +119,14 @@ export default class StepReporter implements Reporter {
     return true;
   }
 
+  /** Both lists are in the order in which the assertions began. */
+  #matchValues(values: AssertionValues[]) {
+    for (const step of this.#values.keys()) {
+      const index = values.findIndex(({ place }) => place === placeOf(step));
+      if (index >= 0) this.#values.set(step, values.splice(index, 1)[0]?.text || undefined);
+    }
+  }
+
   #describeAll(steps: TestStep[]) {
     return steps.filter((step) => !this.#lateTries.has(step) && !isOurs(step)).map((step) => this.#describe(step));
   }
@@ -128,6 +144,7 @@ export default class StepReporter implements Reporter {
       category: step.category,
       position: positionOf(step),
       expected: isAssertion ? clean(JSON.stringify(step.params?.expected ?? null)) : '',
+      values: this.#values.get(step),
       error: step.error ? errorText(step.error) : cutOff && clean(cutOff),
       skipped: step.annotations.some(({ type }) => type === 'skip'),
       startedAt: step.startTime.getTime(),

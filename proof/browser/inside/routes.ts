@@ -64,9 +64,18 @@ export function watchRoutes(target: Page | BrowserContext, origin: string, seen:
     });
 }
 
+const unwatched = new WeakMap<BrowserContext, BrowserContext['newCDPSession']>();
+
+/** A session for our own use, which is not held against the spec. */
+export function openDevTools(page: Page) {
+  const context = page.context();
+  return (unwatched.get(context) ?? context.newCDPSession).call(context, page);
+}
+
 /** The DevTools protocol can slow a page down, which is useful, and also rewrite it. */
 export function watchDevTools(context: BrowserContext, seen: Observations) {
   const open = context.newCDPSession.bind(context);
+  unwatched.set(context, open);
   context.newCDPSession = async (page) => {
     const session = await open(page);
     const send = session.send.bind(session);
