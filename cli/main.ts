@@ -49,6 +49,17 @@ function minutes(text: string) {
   return Number(text);
 }
 
+function wholeNumber(text: string) {
+  if (!/^0*[1-9]\d{0,8}$/.test(text)) throw new InvalidArgumentError('It must be a whole number, from 1 up.');
+  return Number(text);
+}
+
+function amount(text: string) {
+  const usd = Number(text.replace(/^\$/, ''));
+  if (!Number.isFinite(usd) || usd <= 0) throw new InvalidArgumentError('It must be dollars, such as 50.');
+  return usd;
+}
+
 program.commandsGroup('Set up:');
 command('init', 'write a configuration for this repository', async (_, options) =>
   (await import('./commands/init.ts')).init(options),
@@ -76,6 +87,15 @@ command(
   .option('--fix <ref>', 'the code with the fix (default: the working copy)')
   .option('--app <name>', 'the app, or app/environment, if there are several')
   .option('--evidence <folder>', 'where the evidence goes (default: in the state folder)');
+command('backtest [tickets...]', 'measure it on tickets that people have already fixed', async (tickets, options) =>
+  (await import('./commands/backtest.ts')).backtest(tickets, options),
+)
+  .option('--last <n>', 'only the tickets that were fixed last (default: 50, if none is named)', wholeNumber)
+  .option('--cap <usd>', 'the most that it may spend (default: caps.backtestUsd)', amount)
+  .option('--dry-run', 'only list the tickets, and the most that they can cost')
+  .option('--yes', 'do not ask before spending')
+  .option('--against <n>', "run an earlier backtest's tickets again, and compare", wholeNumber)
+  .option('--compare <n...>', 'only compare two backtests that have run');
 command('serve', "work on the tracker's tickets as they come", async (_, options) =>
   (await import('./commands/serve.ts')).serve(options),
 )

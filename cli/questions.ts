@@ -14,8 +14,7 @@ async function askAbout(app: FoundApp, ask: Ask): Promise<FoundApp> {
   return { ...app, serve: serve || app.serve, links: link ? [link] : [] };
 }
 
-/** Asks for what the repository does not say. */
-export async function askPerson(found: Survey): Promise<Survey> {
+async function withTerminal<Result>(use: (ask: Ask) => Promise<Result>) {
   const terminal = createInterface({ input: process.stdin, output: process.stderr });
   const closed = new AbortController();
   terminal.on('close', () => closed.abort());
@@ -24,14 +23,20 @@ export async function askPerson(found: Survey): Promise<Survey> {
       (answer) => answer.trim(),
       () => Promise.reject(new UsageError('Stopped. Nothing was written.')),
     );
-  try {
+  return use(ask).finally(() => terminal.close());
+}
+
+const accepts = async (ask: Ask, offer: { question: string } | null) =>
+  !!offer && /^y(es)?$/i.test(await ask(`${offer.question} [y/N]`));
+
+/** Asks for what the repository does not say. */
+export const askPerson = (found: Survey) =>
+  withTerminal(async (ask): Promise<Survey> => {
     const apps: FoundApp[] = [];
     for (const app of found.apps) apps.push(await askAbout(app, ask));
-    const accepts = async (offer: { question: string } | null) =>
-      !!offer && /^y(es)?$/i.test(await ask(`${offer.question} [y/N]`));
-    const usesForge = await accepts(found.forge);
-    return { ...found, apps, usesForge, usesTracker: usesForge && (await accepts(found.tracker)) };
-  } finally {
-    terminal.close();
-  }
-}
+    const usesForge = await accepts(ask, found.forge);
+    return { ...found, apps, usesForge, usesTracker: usesForge && (await accepts(ask, found.tracker)) };
+  });
+
+/** Anything but a yes, such as Ctrl-C or a closed terminal, is a no. */
+export const confirm = (question: string) => withTerminal((ask) => accepts(ask, { question })).catch(() => false);

@@ -10,6 +10,14 @@ export async function openForge({ root }: Project, config: Config, repository: R
     forgeKindOf(settings).open(settings, { env: process.env, checkout: root, repository, readOnly });
   if (!config.shadow || isLocalForge(config.forge)) return open(config.forge, false);
   // Only reads are named, so that a method which is added later cannot write outside.
-  const { verify, defaultBranch, fetch, openPullRequests, news } = await open(config.forge, true);
-  return { ...(await open({ kind: 'git' }, false)), verify, defaultBranch, fetch, openPullRequests, news };
+  const { verify, defaultBranch, fetch, openPullRequests, mergedPullRequests, news } = await open(config.forge, true);
+  return {
+    ...(await open({ kind: 'git' }, false)),
+    verify,
+    defaultBranch,
+    fetch,
+    openPullRequests,
+    mergedPullRequests,
+    news,
+  };
 }

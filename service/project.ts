@@ -15,6 +15,8 @@ export interface Project {
   root: string;
   configPath: string;
   home: string;
+  /** Set for a backtest, whose `home` lies within this project's. */
+  live?: Project;
 }
 
 function defaultHome(root: string) {

@@ -13,12 +13,13 @@ import type { Project } from './project.ts';
 export const slotSettings = ['sandbox', 'quotas', 'browser', 'setup', 'files'] as const;
 type SlotConfig = Pick<Config, (typeof slotSettings)[number]>;
 
-export const openProjectSandbox = ({ root, home }: Project, { sandbox, quotas }: SlotConfig) =>
+export const openProjectSandbox = ({ root, home, live }: Project, { sandbox, quotas }: SlotConfig) =>
   openSandbox({
     kind: sandbox === 'off' ? 'off' : 'bubblewrap',
     read: sandbox === 'off' ? [] : sandbox?.read.map((path) => resolve(root, path)),
     scratchFolder: join(home, 'scratch'),
-    hide: [home],
+    // A backtest must not see today's code, even where the checkout lies under /usr.
+    hide: live ? [live.home, root] : [home],
     quotas: () => quotas,
   });
 
@@ -40,7 +41,11 @@ export async function openSlots(
       checkout: project.root,
       files: config.files,
     });
-    const prover = createProver({ sandbox, browser: await findBrowser(config.browser), lock: backendLock(project) });
+    const prover = createProver({
+      sandbox,
+      browser: await findBrowser(config.browser),
+      lock: backendLock(project),
+    });
     return { ...pool, sandbox, prover, close: () => prover.close().finally(() => sandbox.close().finally(pool.close)) };
   } catch (error) {
     await sandbox.close();

@@ -20,7 +20,7 @@ export interface Store extends Project {
 const boardPathOf = ({ home }: Project) => join(home, 'board.jsonl');
 
 export async function withStore<Result>(project: Project, use: (store: Store) => Promise<Result>): Promise<Result> {
-  const { NATS_URL } = process.env;
+  const NATS_URL = project.live ? undefined : process.env.NATS_URL;
   const nats = await (NATS_URL ? connectRemote(NATS_URL, process.env) : connectLocal(join(project.home, 'nats')));
   try {
     if (NATS_URL) await requireFitServer(nats.connection);

@@ -38,6 +38,16 @@ export interface OpenPullRequest {
   marker: string | null;
 }
 
+/** Anyone's pull request that has landed. */
+export interface MergedPullRequest {
+  /** Its title, its branch and its description. */
+  text: string;
+  /** The last commit that it put on its base branch. */
+  mergeCommit: string;
+  /** Of its own last commits, oldest first. */
+  messages: string[];
+}
+
 /** A fix of ours that waits on a branch, where there are no pull requests. */
 export interface OpenBranch {
   branch: string;
@@ -94,6 +104,8 @@ export interface Forge {
   comment(pullRequestId: string, marker: string, markdown: string, signal: AbortSignal): Promise<void>;
   /** Newest first. */
   openPullRequests(signal: AbortSignal): Promise<OpenPullRequest[]>;
+  /** For backtests: about `most` of them, the latest first. */
+  mergedPullRequests?(most: number, signal: AbortSignal): Promise<MergedPullRequest[]>;
   /** Only where there are no pull requests: those that change any of `files`, and are not merged into the base. */
   openBranches?(baseBranch: string, files: string[], signal: AbortSignal): Promise<OpenBranch[]>;
   /** For `doctor`: the repository's rules that would stop such a fix. */

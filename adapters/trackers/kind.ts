@@ -1,6 +1,7 @@
 import type { RequestListener } from 'node:http';
 import type { z } from 'zod';
 import type { Ticket } from '../../events/ticket.ts';
+import type { Archive } from './archive.ts';
 import type { Tracker } from './tracker.ts';
 
 export interface TrackerContext {
@@ -29,6 +30,8 @@ export interface TrackerKind<Settings extends z.ZodObject = z.ZodObject> {
   needs(settings: z.output<Settings>, env: NodeJS.ProcessEnv): string[];
   /** Throws `UsageError` if one of those is missing. Makes no request. */
   open(settings: z.output<Settings>, context: TrackerContext): Promise<OpenTracker>;
+  /** Its past, for backtests. Like `open`, it makes no request. */
+  openArchive(settings: z.output<Settings>, context: Omit<TrackerContext, 'readOnly'>): Promise<Archive>;
   /** Whether the files of a notice can be attached to a ticket. */
   takesFiles?: boolean;
   /** The line in a description that closes the ticket at this address when the fix is merged. */

@@ -33,7 +33,7 @@ const isCode = (path: string) => /\.([cm]?[jt]sx?|py|rb|go|php|java|kt|cs|rs|exs
 const isNamedAsTest = (path: string) =>
   /[._-](test|spec|cy)\.\w+$|(^|\/)(test[_-][^/]*|tests?\.\w+)$|Tests?\.\w+$/.test(path);
 const isInTestFolder = (path: string) => /(^|\/)(tests?|specs?|__tests__|e2e|cypress)\//.test(path);
-const mayHoldTests = (path: string) => isCode(path) && (isNamedAsTest(path) || isInTestFolder(path));
+export const mayHoldTests = (path: string) => isCode(path) && (isNamedAsTest(path) || isInTestFolder(path));
 
 const runnerFile =
   /^((jest|vitest|karma|playwright|cypress|ava|wdio|web-test-runner|jasmine)\b.*\.(m?[jt]s|c[jt]s|json)|\.(mocharc|taprc|rspec).*|(pytest|tox)\.ini|setup\.cfg|pyproject\.toml|conftest\.py|phpunit\.xml.*|Makefile|justfile|(turbo|nx|project|angular|deno)\.json|pnpm-workspace\.yaml|bunfig\.toml|setupTests\..*|(run-?)?(tests?|checks?)\.sh|run-?tests?\..*)$/i;

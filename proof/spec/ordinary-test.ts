@@ -96,3 +96,9 @@ export function splitTests(source: string): FileTest[] {
     };
   });
 }
+
+/** The tests that an earlier version of the file lacks in this form. */
+export function newTests(source: string, earlier: string) {
+  const known = splitTests(earlier).map(({ text }) => text);
+  return splitTests(source).filter(({ text }) => !known.includes(text));
+}

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { backtestLimits } from '../../actors/backtest/limits.ts';
 import { modelPhaseNames } from '../../actors/ticket/phases.ts';
 import { agentKindOf, agentKinds } from '../../adapters/agents/kinds.ts';
 import { defaultAuthor } from '../../adapters/forges/forge.ts';
@@ -142,6 +143,9 @@ const caps = z.strictObject({
   ticketUsd: usd.default(defaultCaps.ticketUsd),
   dayUsd: usd.default(defaultCaps.dayUsd),
   monthUsd: usd.default(defaultCaps.monthUsd),
+  backtestUsd: usd
+    .default(backtestLimits.capUsdByDefault)
+    .describe('For one backtest, which no other cap on all tickets counts.'),
   agentRuns: whole.default(defaultCaps.agentRuns),
   writes: whole.default(defaultCaps.writes),
 });

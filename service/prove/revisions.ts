@@ -7,7 +7,8 @@ import type { Repository } from '../../lib/git/repository.ts';
 import { line, nullOnExit, runGit } from '../../lib/git/run.ts';
 
 const ask = async (root: string, ...args: string[]) => (await gitIn(root)(...args)).trim();
-const gitPath = (root: string, name: string) => ask(root, 'rev-parse', '--path-format=absolute', '--git-path', name);
+export const gitPath = (root: string, name: string) =>
+  ask(root, 'rev-parse', '--path-format=absolute', '--git-path', name);
 
 const findCommit = (root: string, revision: string) =>
   ask(root, 'rev-parse', '--verify', '--quiet', '--end-of-options', `${revision}^{commit}`).catch(nullOnExit(1, 128));

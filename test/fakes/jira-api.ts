@@ -82,10 +82,14 @@ function getIssue(jira: FakeJira, { issue, query }: Call) {
     id,
     screenField(id, { name, schema, required: false, allowedValues: options }),
   ]);
+  const expands = (part: string) => query.get('expand')?.split(',').includes(part);
+  const { histories = [] } = issue;
   return ok({
     ...jira.present.issue(issue, (query.get('fields') ?? '*all').split(',')),
-    ...(query.get('expand') === 'names' && { names: Object.fromEntries(fields.map(({ id, name }) => [id, name])) }),
-    ...(query.get('expand') === 'editmeta' && { editmeta: { fields: Object.fromEntries(screen) } }),
+    ...(expands('names') && { names: Object.fromEntries(fields.map(({ id, name }) => [id, name])) }),
+    ...(expands('schema') && { schema: Object.fromEntries(fields.map(({ id, schema }) => [id, schema])) }),
+    ...(expands('changelog') && { changelog: { histories, total: histories.length } }),
+    ...(expands('editmeta') && { editmeta: { fields: Object.fromEntries(screen) } }),
   });
 }
 

@@ -8,6 +8,7 @@ export interface FakeFile {
   author: string;
   content: Buffer;
   mimeType: string;
+  created?: string;
 }
 
 export interface FakeComment {
@@ -37,6 +38,8 @@ export interface FakeIssue {
   fields: Record<string, unknown>;
   comments: FakeComment[];
   attachments: FakeFile[];
+  /** Its changelog. */
+  histories?: { created: string; items: { field: string; fromString: string }[] }[];
   remoteLinks: { globalId?: string; object: { url: string; title: string } }[];
 }
 
@@ -160,8 +163,9 @@ export function presenter(edition: Edition, url: string) {
     total: issue.comments.length,
     comments: issue.comments.slice(startAt, startAt + maxResults).map((one) => comment(issue, one, expand)),
   });
-  const attachment = ({ id, filename, author, content, mimeType }: FakeFile) => ({
+  const attachment = ({ id, filename, author, content, mimeType, created }: FakeFile) => ({
     id,
+    created,
     filename,
     author: user(author),
     size: content.length,

@@ -117,8 +117,8 @@ export interface Page<T> {
 export interface List<T> {
   /** The selection of its first page. */
   first: string;
-  /** Every item, starting from a first page that another query has brought, or from nothing. */
-  all(client: Client, id: string, signal: AbortSignal, page?: Page<T> | null): Promise<T[]>;
+  /** Every item or at least the first `most`, starting from a first page that another query has brought, or from nothing. */
+  all(client: Client, id: string, signal: AbortSignal, page?: Page<T> | null, most?: number): Promise<T[]>;
 }
 
 export function list<T>(type: string, field: string, parameters: string, fields: string): List<T> {
@@ -127,14 +127,14 @@ export function list<T>(type: string, field: string, parameters: string, fields:
   const text = `query($id: ID!, $after: String) { node(id: $id) { ... on ${type} { page: ${selection(', after: $after')} } } }`;
   return {
     first: selection(''),
-    async all(client, id, signal, start) {
+    async all(client, id, signal, start, most = Infinity) {
       const read = async (after: string | null) =>
         (await client.query<{ node: { page: Page<T> | null } }>(text, { id, after }, signal)).node.page;
       const items: T[] = [];
       let page = start === undefined ? await read(null) : start;
       for (let count = 1; page; count++) {
         items.push(...page.nodes.filter((node) => node !== null));
-        if (!page.pageInfo.hasNextPage) break;
+        if (!page.pageInfo.hasNextPage || items.length >= most) break;
         if (count === githubLimits.pagesMax) {
           throw failure({ kind: 'permanent' }, `GitHub lists more than ${count} pages of ${field}.`);
         }

@@ -6,6 +6,7 @@ import { connectApi, connectGit, readRepository } from './context.ts';
 import { githubHost } from './host.ts';
 import type { GitHubOptions } from './kind.ts';
 import type { Timing } from './limits.ts';
+import { listMerged } from './merged-pull-requests.ts';
 import { readNews } from './news.ts';
 import { openPullRequestLister } from './open-pull-requests.ts';
 import { findRefusals } from './rules.ts';
@@ -36,6 +37,7 @@ export function githubForge(
     },
     findRefusals: (sample, signal) => findRefusals(context, sample, signal),
     openPullRequests: openPullRequestLister(context),
+    mergedPullRequests: (most, signal) => listMerged(context, most, signal),
     commitEmail: async (signal) => (await readAccount(context, signal)).email,
     news: (ids, signal) => readNews(context, ids, signal),
   };

@@ -66,6 +66,20 @@ export function gitlabForge(settings: GitLabSettings, { env, repository, readOnl
     listBranches: branches.list,
     commitEmail: async (signal) => (await gitlab.readAccount(signal)).email,
     openPullRequests,
+    async mergedPullRequests(most, signal) {
+      const pages = { ...everyPage, maxPages: Math.ceil(most / everyPage.perPage) };
+      const merged = await api(signal).mergeRequests.all({
+        projectId: project,
+        state: 'merged',
+        orderBy: 'updated_at',
+        ...pages,
+      });
+      return merged.map((found) => ({
+        text: [found.title, found.source_branch, found.description].join('\n'),
+        mergeCommit: String(found.merge_commit_sha ?? found.squash_commit_sha ?? found.sha),
+        messages: [],
+      }));
+    },
     async news(ids, signal) {
       const all = await Promise.all(
         ids

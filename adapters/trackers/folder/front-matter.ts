@@ -28,3 +28,22 @@ export function splitFrontMatter(text: string) {
   const isFields = /^(?:#.*\n|\n)*[\p{L}\p{N}_"' -]+:\s/u.test(yaml);
   return isFields ? { frontMatter: yaml, body: text.slice(block.length) } : { frontMatter: '', body: text };
 }
+
+const isFixedBy = (name: unknown) => /^fixed[-_ ]?by$/i.test(String(name));
+
+/** Every value is read as text, or a commit such as 1234e56 would be a number. */
+const parseAsText = async (yaml: string) => (await import('yaml')).parseDocument(yaml, { schema: 'failsafe' });
+
+export async function readFixedBy(yaml: string, path: string) {
+  const given = Object.entries((await parseAsText(yaml)).toJS() ?? {}).find(([name]) => isFixedBy(name))?.[1];
+  if (given === undefined || (typeof given === 'string' && given)) return given;
+  throw new UsageError(`\`fixedBy\` in ${path} must be one commit, or a range such as abc1234..def5678.`);
+}
+
+/** A ticket's text, with no word of its fix. A comment in the front matter may hold one too. */
+export async function withoutFixedBy(text: string) {
+  const { frontMatter, body } = splitFrontMatter(text);
+  const fields = Object.entries((await parseAsText(frontMatter)).toJS() ?? {}).filter(([name]) => !isFixedBy(name));
+  const { stringify } = await import('yaml');
+  return fields.length > 0 ? `---\n${stringify(Object.fromEntries(fields), { schema: 'failsafe' })}---\n${body}` : body;
+}

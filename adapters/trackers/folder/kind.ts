@@ -18,4 +18,5 @@ export const folder: TrackerKind<typeof settings> = {
       covers: ({ source, location }) => source === 'file' && dirname(location) === folder && isTicketName(location),
     };
   },
+  openArchive: async ({ path }, { root }) => (await import('./archive.ts')).folderArchive(resolve(root, path), root),
 };

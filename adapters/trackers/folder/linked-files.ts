@@ -1,5 +1,5 @@
 import { existsSync } from 'node:fs';
-import { readFile, realpath, stat } from 'node:fs/promises';
+import { realpath, stat } from 'node:fs/promises';
 import { basename, isAbsolute, relative, resolve, sep } from 'node:path';
 import { unescape as percentDecode } from 'node:querystring';
 import { Attachments } from '../attachments.ts';
@@ -9,6 +9,9 @@ export interface LinkBounds {
   folder: string;
   root: string;
 }
+
+/** Null for a file that is to be taken as missing. */
+export type ReadLinked = (path: string) => Promise<Buffer | null>;
 
 const isInside = (root: string, path: string) => relative(root, path).split(sep)[0] !== '..';
 
@@ -32,7 +35,13 @@ export function findLinkedPath(target: string, folder: string) {
 }
 
 /** Returns the reason if the file was not attached. */
-async function attach(target: string, bounds: LinkBounds, attachments: Attachments, seen: Set<string>) {
+async function attach(
+  target: string,
+  bounds: LinkBounds,
+  attachments: Attachments,
+  seen: Set<string>,
+  read: ReadLinked,
+) {
   if (isAbsolute(target) || /^(file:|[a-z]:[\\/])/i.test(target))
     return 'only files linked by a relative path are read';
   const linked = findLinkedPath(target, bounds.folder);
@@ -42,20 +51,22 @@ async function attach(target: string, bounds: LinkBounds, attachments: Attachmen
   if (forbidden) return forbidden;
   const stats = await stat(linked);
   const refusal = stats.isFile() ? attachments.refusal(stats.size) : 'it is not a file';
-  if (!refusal) attachments.add(target, basename(linked), await readFile(linked));
-  return refusal;
+  const content = refusal ? null : await read(linked);
+  if (!content) return refusal ?? 'there is no such file';
+  attachments.add(target, basename(linked), content);
+  return undefined;
 }
 
 export const whyUnreadable = ({ code }: NodeJS.ErrnoException) =>
   code === 'ENOENT' || code === 'ENOTDIR' ? 'there is no such file' : `it cannot be read (${code})`;
 
-export async function readLinkedFiles(targets: string[], bounds: LinkBounds) {
+export async function readLinkedFiles(targets: string[], bounds: LinkBounds, read: ReadLinked) {
   const attachments = new Attachments();
   const seen = new Set<string>();
   for (const target of targets) {
     if (/^data:/i.test(target)) attachments.skip(`${target.split(',')[0]},…`, 'save it as a file and link to that');
     if (/^($|[#?]|\/\/|(?!file:)[a-z][a-z\d+.-]+:)/i.test(target)) continue;
-    const reason = await attach(target, bounds, attachments, seen).catch(whyUnreadable);
+    const reason = await attach(target, bounds, attachments, seen, read).catch(whyUnreadable);
     if (reason) attachments.skip(target, reason);
   }
   return attachments;

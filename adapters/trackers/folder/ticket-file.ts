@@ -8,7 +8,7 @@ import { isWebLink, linksIn } from '../links.ts';
 import { targetsOf, titleOf } from '../markdown.ts';
 import type { TicketContent, TicketSnapshot } from '../tracker.ts';
 import { readPriority, splitFrontMatter } from './front-matter.ts';
-import { findLinkBounds, findLinkedPath, readLinkedFiles, whyUnreadable } from './linked-files.ts';
+import { findLinkBounds, findLinkedPath, type ReadLinked, readLinkedFiles, whyUnreadable } from './linked-files.ts';
 import { fileKey } from './names.ts';
 
 async function readText(path: string) {
@@ -37,6 +37,10 @@ async function readText(path: string) {
 export async function loadTicketFile(path: string) {
   const location = resolve(path);
   const { text, modifiedAt } = await readText(location);
+  return parseTicketFile(location, text, modifiedAt);
+}
+
+export async function parseTicketFile(location: string, text: string, modifiedAt: number) {
   const { frontMatter, body } = splitFrontMatter(text);
   const priority = await readPriority(frontMatter, location);
   const title = titleOf(body);
@@ -71,10 +75,16 @@ export const unreadableFile = (path: string, problem: string): TicketSnapshot =>
 });
 
 /** Linked files are read from within `root`, or from the ticket's own folder if it lies outside `root`. */
-export async function readTicketFile(path: string, root = dirname(path)): Promise<TicketContent> {
-  const { snapshot, text, frontMatter, body } = await loadTicketFile(path);
+export const readTicketFile = async (path: string, root = dirname(path)) =>
+  readLinked(await loadTicketFile(path), root);
+
+export async function readLinked(
+  { snapshot, text, frontMatter, body }: Awaited<ReturnType<typeof parseTicketFile>>,
+  root: string,
+  read: ReadLinked = readFile,
+): Promise<TicketContent> {
   const targets = [...linksIn(frontMatter), ...targetsOf(body)];
-  const attachments = await readLinkedFiles(targets, await findLinkBounds(dirname(path), root));
+  const attachments = await readLinkedFiles(targets, await findLinkBounds(dirname(snapshot.location), root), read);
   return {
     snapshot,
     text: attachments.explain(text),

@@ -119,3 +119,12 @@ export async function fetchByIds(api: Api, all: string[], signal: AbortSignal) {
   }
   return found;
 }
+
+/** "#12" would begin a comment in a shell, and in a commit's message. */
+export const keyOf = ({ settings }: Api, { number }: Pick<Issue, 'number'>) => `${settings.name}-${number}`;
+
+/** The number in `12`, `#12` or a key. Null for anything else. */
+export function numberIn({ settings }: Api, name: string) {
+  const [, prefix = '', number] = /^(.*?)(\d{1,9})$/.exec(name) ?? [];
+  return number && ['', '#', `${settings.name.toLowerCase()}-`].includes(prefix.toLowerCase()) ? Number(number) : null;
+}

@@ -12,6 +12,7 @@ export const github: TrackerKind<typeof githubIssuesSettings> = {
     covers: ({ source, location }) =>
       source === 'github' && location.toLowerCase().startsWith(issuesUrl(settings).toLowerCase()),
   }),
+  openArchive: async (settings, { env }) => (await import('./archive.ts')).githubArchive(settings, env),
   closingLine: (location) => location.replace(/^.*\/([^/]+\/[^/]+)\/issues\//, 'Closes $1#'),
   suggest({ kind, repository, apiUrl }) {
     const settings = githubIssuesSettings.safeParse({ kind, repository, ...(apiUrl !== undefined && { apiUrl }) }).data;

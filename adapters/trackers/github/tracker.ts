@@ -4,14 +4,12 @@ import { count } from '../../../lib/text.ts';
 import { connectApi } from '../../forges/github/context.ts';
 import { isKind } from '../../forges/github/failures.ts';
 import type { Timing } from '../../forges/github/limits.ts';
-import { isWebLink } from '../links.ts';
-import { targetsOf } from '../markdown.ts';
 import { joinWithinBounds } from '../text-bounds.ts';
 import type { Refusal, TicketSnapshot, Tracker } from '../tracker.ts';
-import { fetchByIds, fetchByNumber, fetchLabelled, type Issue } from './issues.ts';
+import { fetchByIds, fetchByNumber, fetchLabelled, type Issue, keyOf, numberIn } from './issues.ts';
 import { type GitHubIssuesOptions, issuesUrl, webOrigin } from './settings.ts';
 import { isLabel, type Trusted, trustFilter } from './trust.ts';
-import { downloadUploads, isUpload } from './uploads.ts';
+import { withUploads } from './uploads.ts';
 import { verify } from './verify.ts';
 import { applyMark, findLabel, outcomeLabelOf, writeNotice } from './writing.ts';
 
@@ -27,14 +25,11 @@ export function githubTracker(options: GitHubIssuesOptions, env: NodeJS.ProcessE
   const filter = trustFilter(api, label);
   let refusals: Refusal[] = [];
 
-  // "#12" would begin a comment in a shell, and in a commit's message.
-  const keyOf = ({ number }: Issue) => `${api.settings.name}-${number}`;
-
   function snapshotOf(issue: Issue, { title, body, lastReply, problem }: Trusted): TicketSnapshot {
     const assignee = issue.assignees.nodes.find(({ isViewer }) => !isViewer)?.id;
     return {
       id: issue.id,
-      key: keyOf(issue),
+      key: keyOf(api, issue),
       title,
       location: issuesUrl(options) + issue.number,
       priority: 3,
@@ -50,9 +45,8 @@ export function githubTracker(options: GitHubIssuesOptions, env: NodeJS.ProcessE
   const readSnapshot = async (issue: Issue | null) => issue && snapshotOf(issue, await filter(issue, unending));
 
   async function findIssue(idOrKey: string, signal: AbortSignal) {
-    const [, prefix = '', number] = /^(.*?)(\d{1,9})$/.exec(idOrKey) ?? [];
-    if (number && ['', '#', `${api.settings.name.toLowerCase()}-`].includes(prefix.toLowerCase()))
-      return fetchByNumber(api, Number(number), signal);
+    const number = numberIn(api, idOrKey);
+    if (number !== null) return fetchByNumber(api, number, signal);
     const issue = (await fetchByIds(api, [idOrKey], signal)).get(idOrKey);
     if (issue === undefined)
       throw new ClassifiedError({ kind: 'retryable' }, `GitHub cannot give the issue ${idOrKey} now.`);
@@ -128,24 +122,16 @@ export function githubTracker(options: GitHubIssuesOptions, env: NodeJS.ProcessE
       const replies = trusted.comments.map(
         ({ author, createdAt, body }) => `## Comment by ${author?.login ?? 'someone'}, ${createdAt}\n\n${body}`,
       );
-      const text = joinWithinBounds(`# ${trusted.title}\n\n${trusted.body}`, replies, skipped).replace(/\r\n?/g, '\n');
-      const links = targetsOf(text).filter(isWebLink);
-      const uploads = links.filter((link) => isUpload(link, webOrigin(options)));
-      const attachments = await downloadUploads(api, issue.id, uploads, webOrigin(options), signal);
-      return {
-        snapshot: snapshotOf(issue, trusted),
-        text: attachments.explain(text),
-        links: links.filter((link) => !uploads.includes(link)),
-        attachments: Object.fromEntries(Object.entries(attachments.files).reverse()),
-        skipped: [...skipped, ...attachments.skipped],
-      };
+      const text = joinWithinBounds(`# ${trusted.title}\n\n${trusted.body}`, replies, skipped);
+      const content = await withUploads(api, issue.id, { text, skipped }, webOrigin(options), signal);
+      return { snapshot: snapshotOf(issue, trusted), ...content };
     },
 
     mark: async (id, mark, signal) => applyMark(api, await getIssue(id, signal), mark, signal),
 
     async comment(id, notice, signal) {
       const issue = await getIssue(id, signal);
-      await writeNotice(api, issue, notice, { key: keyOf(issue), label }, signal);
+      await writeNotice(api, issue, notice, { key: keyOf(api, issue), label }, signal);
     },
   };
 }

@@ -27,7 +27,7 @@ export const isLabel = (name: string, label: string) => name.toLowerCase() === l
 const lastReplyIn = (all: Comment[]) => all.findLast(({ author }) => author?.__typename !== 'Bot')?.id ?? null;
 
 /** GitHub does not show an HTML comment, so whoever added the label has not seen it. */
-const visible = (text: string) =>
+export const visible = (text: string) =>
   text.replace(/^(`{3,}).*?^\1|`[^`\n]+`|<!--.*?(?:-->|(?!.))/gms, (found) => (found.startsWith('`') ? found : ''));
 
 export function trustFilter({ client }: Api, label: string) {

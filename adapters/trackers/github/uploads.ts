@@ -5,6 +5,8 @@ import { within } from '../../../lib/signals.ts';
 import { list, type Page } from '../../forges/github/client.ts';
 import type { Api } from '../../forges/github/context.ts';
 import { Attachments } from '../attachments.ts';
+import { isWebLink } from '../links.ts';
+import { targetsOf } from '../markdown.ts';
 import { githubIssuesLimits } from './limits.ts';
 
 const uploadPath = /^\/(user-attachments\/(assets\/[\w-]+|files\/\d+\/[^/]+)|[\w.-]+\/[\w.-]+\/assets\/\d+\/[\w-]+)$/;
@@ -61,7 +63,7 @@ async function download(link: string, from: string, attachments: Attachments, si
 }
 
 /** Newest first, so that the bounds never cost the recording that answers our question. No credential is sent. */
-export async function downloadUploads(api: Api, id: string, links: string[], origin: string, signal: AbortSignal) {
+async function downloadUploads(api: Api, id: string, links: string[], origin: string, signal: AbortSignal) {
   const attachments = new Attachments();
   const signed = links.length > 0 ? await fetchSignedLinks(api, id, origin, signal) : [];
   for (const link of links.toReversed()) {
@@ -77,4 +79,24 @@ export async function downloadUploads(api: Api, id: string, links: string[], ori
     if (reason) attachments.skip(link, reason);
   }
   return attachments;
+}
+
+/** An issue's text, with the files that were dropped into it and its other links. */
+export async function withUploads(
+  api: Api,
+  id: string,
+  read: { text: string; skipped: string[] },
+  origin: string,
+  signal: AbortSignal,
+) {
+  const text = read.text.replace(/\r\n?/g, '\n');
+  const links = targetsOf(text).filter(isWebLink);
+  const uploads = links.filter((link) => isUpload(link, origin));
+  const attachments = await downloadUploads(api, id, uploads, origin, signal);
+  return {
+    text: attachments.explain(text),
+    links: links.filter((link) => !uploads.includes(link)),
+    attachments: Object.fromEntries(Object.entries(attachments.files).reverse()),
+    skipped: [...read.skipped, ...attachments.skipped],
+  };
 }

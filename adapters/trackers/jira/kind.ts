@@ -13,6 +13,7 @@ export const jira: TrackerKind<typeof jiraSettings> = {
     covers: ({ source, location }) =>
       source === 'jira' && location.startsWith(`${baseUrl('url', settings.url)}/browse/`),
   }),
+  openArchive: async (settings, { env }) => (await import('./archive.ts')).jiraArchive(settings, env),
   takesFiles: true,
   // Without a secret there is no telling deliveries from forgeries.
   webhook: async ({ JIRA_WEBHOOK_SECRET: secret }, onTicket) =>

@@ -15,4 +15,5 @@ export const jiraLimits = {
   webhookReadsMax: 64, // Bodies in memory before their signatures are known.
   webhooksPerSecondMax: 100, // Room for a bulk edit. Jira repeats what we refuse.
   webhooksRememberedMax: 10_000, // A forgotten repeat only costs one more look at its ticket.
+  filingMs: 2 * 60_000, // A file that is attached to a new ticket is stored a moment after it.
 };

@@ -38,6 +38,7 @@ export interface Attachment {
   id: string;
   filename: string;
   author?: User;
+  created?: string;
   size: number;
   mimeType?: string;
   content?: string;

@@ -33,6 +33,10 @@ export function makeIssues(hub) {
     labels: issue.labels.map(labelObject),
     assignees: issue.assignees.map((login) => ({ id: `U_${login}`, isViewer: login === hub.viewer.login })),
     comments: () => stale(hub, issue.comments).map((comment) => ({ ...comment, ...rendered(comment.body) })),
+    timelineItems: ({ itemTypes }) =>
+      issue.timelineItems.filter(
+        ({ __typename }) => (__typename === 'ClosedEvent') === itemTypes.includes('CLOSED_EVENT'),
+      ),
     userContentEdits: issue.lastEditedAt ? issue.versions.toReversed() : [],
   });
 
