@@ -16,9 +16,15 @@ const wholeText = ({ headline, sections, links }: Notice) =>
   [headline, ...sections.flatMap(({ title, text }) => [title, text]), ...links.map(({ url }) => url)].join('\n\n');
 
 async function attachOnce(jira: Jira, issue: Issue, filename: string, file: Buffer) {
-  const present = issue.fields.attachment?.find((attachment) => attachment.filename === filename);
-  const request = { issueIdOrKey: issue.id, attachment: { filename, file } };
-  const [attachment] = present ? [present] : await jira.attachments.addAttachment<Attachment[]>(request);
+  const findIn = ({ fields }: Issue) => fields.attachment?.find((attachment) => attachment.filename === filename);
+  const upload = () =>
+    jira.attachments.addAttachment<Attachment[]>({ issueIdOrKey: issue.id, attachment: { filename, file } }).then(
+      ([added]) => added,
+      // A notice has many files. If only a reply was lost, none of them need wait as for an outage.
+      async (error) =>
+        (!isPermanent(error) && findIn(await getIssue(jira, issue.id, ['attachment']))) || Promise.reject(error),
+    );
+  const attachment = findIn(issue) ?? (await upload());
   return `${jira.url}/secure/attachment/${attachment?.id}/${encodeURIComponent(filename)}`;
 }
 

@@ -28,19 +28,24 @@ describe.each(editions)('on %s', (edition) => {
     expect([issue.comments.length, issue.attachments.length, issue.remoteLinks.length]).toEqual([2, 4, 1]);
   });
 
-  test.each([
-    ['attachment', 0],
-    ['attachment', 1],
-    ['remoteLink', 0],
-    ['comment', 0],
-  ] as const)('with the reply to %s %i lost, a new process leaves one of everything', async (kind, skip) => {
-    const { jira, qa, tracker, trackerWith, issue, id } = await site(edition);
-    for (let count = 0; count < 21; count++) await qa.reply(id, 'Earlier talk');
-    jira.loseReply(kind, { skip });
-    expect((await failureOf(tracker.comment(id, notice, signal))).detail.kind).toBe('outage');
-    await trackerWith({}).comment(id, notice, signal);
-    expect([issue.comments.length, issue.attachments.length, issue.remoteLinks.length]).toEqual([22, 2, 1]);
+  test('an upload whose reply is lost is found, and the notice goes on', async () => {
+    const { jira, tracker, issue, id } = await site(edition);
+    for (const _ of [1, 2]) jira.loseReply('attachment');
+    await tracker.comment(id, notice, signal);
+    expect([issue.comments.length, issue.attachments.length]).toEqual([1, 2]);
   });
+
+  test.each(['remoteLink', 'comment'] as const)(
+    'with the reply to a %s lost, a new process leaves one of everything',
+    async (kind) => {
+      const { jira, qa, tracker, trackerWith, issue, id } = await site(edition);
+      for (let count = 0; count < 21; count++) await qa.reply(id, 'Earlier talk');
+      jira.loseReply(kind);
+      expect((await failureOf(tracker.comment(id, notice, signal))).detail.kind).toBe('outage');
+      await trackerWith({}).comment(id, notice, signal);
+      expect([issue.comments.length, issue.attachments.length, issue.remoteLinks.length]).toEqual([22, 2, 1]);
+    },
+  );
 
   test('nothing that we write changes what we read', async () => {
     const marks = { failed: { field: 'AI Review', value: 'Failed' }, waiting: { status: 'Backlog' } };
