@@ -4,13 +4,15 @@ import { buffer } from 'node:stream/consumers';
 
 /** Serves a fake forge on loopback, sets `hub.url`, and gives the way to stop. `route` names and answers a request. */
 export async function serveForge(hub, route) {
+  hub.exchanges = [];
   const server = createServer(async (incoming, response) => {
     const { pathname: path, searchParams: search } = new URL(incoming.url, hub.url);
     const body = await buffer(incoming).catch(() => null);
     if (!body) return;
     const { name, answer } = route({ method: incoming.method, headers: incoming.headers, path, search, body });
     hub.requests.push(name);
-    const reply = await hub.faults.meet(name, answer);
+    const reply = await hub.faults.meet(name, answer, `${path} ${body}`);
+    hub.exchanges.push({ method: incoming.method, path, search, body, reply });
     if (reply === 'hang') return;
     if (reply === 'lose') return void response.destroy();
     const type = reply.json === undefined ? {} : { 'content-type': 'application/json' };

@@ -18,7 +18,10 @@ export function restRoute(hub, app, request) {
   if (statuses) {
     const size = Math.min(Number(request.search.get('per_page') ?? 30), hub.pageSize);
     const start = (Number(request.search.get('page') ?? 1) - 1) * size;
-    const all = hub.statuses.filter(({ commit }) => commit === statuses[1]).toReversed();
+    const all = hub.statuses
+      .filter(({ commit }) => commit === statuses[1])
+      .map(({ commit: _, ...status }) => status)
+      .toReversed();
     return guarded('rest', hub.permissions.statuses, () => ({ json: all.slice(start, start + size) }));
   }
 

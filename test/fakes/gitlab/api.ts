@@ -20,6 +20,8 @@ function pipelineEntity(hub, request) {
   return jobs.length > 0 ? { id: jobs[0].id, sha: jobs[0].sha, status } : null;
 }
 
+const jobEntity = ({ sha, log: _, ...job }) => ({ ...job, commit: { id: sha } });
+
 function mergeRequestEntity(hub, request) {
   const { iid, title, state, sha, merged_at = null, closed_at = null, squash_commit_sha = null } = follow(hub, request);
   return {
@@ -30,7 +32,6 @@ function mergeRequestEntity(hub, request) {
     description: request.body.trim(),
     web_url: request.url,
     author: user(request.author),
-    head_pipeline: pipelineEntity(hub, request),
   };
 }
 
@@ -63,7 +64,7 @@ function routes(hub, query, input) {
         .filter(({ state, branch }) => is('state', state) && is('source_branch', branch))
         .map((request) => mergeRequestEntity(hub, request))
         .reverse(),
-    '#': (request) => ({ json: mergeRequestEntity(hub, request) }),
+    '#': (request) => ({ json: { ...mergeRequestEntity(hub, request), head_pipeline: pipelineEntity(hub, request) } }),
     '#/commits': ({ baseSha, sha }) =>
       store.lines('rev-list', `${baseSha}..${sha}`).map((id) => ({ ...commitEntity(hub, id), parent_ids: [] })),
     '#/diffs': ({ baseSha, sha }) =>
@@ -77,7 +78,9 @@ function routes(hub, query, input) {
       Object.entries(reviews).map(([name, state]) => ({ user: user(name), state, created_at: '2027-01-01T00:00:00Z' })),
     '~/pipelines/(\\d+)/jobs': (id) => {
       const all = hub.jobs.filter(({ sha }) => sha === job(id).sha).reverse();
-      return all.filter((one) => query.get('include_retried') || one === all.find(({ name }) => name === one.name));
+      return all
+        .filter((one) => query.get('include_retried') || one === all.find(({ name }) => name === one.name))
+        .map(jobEntity);
     },
     '~/jobs/(\\d+)/trace': (id) => ({ headers: { 'content-type': 'text/plain' }, body: job(id).log }),
   };
@@ -95,7 +98,7 @@ function routes(hub, query, input) {
       'POST',
       '~/jobs/(\\d+)/retry',
       'rerun',
-      (id) => ({ status: 201, json: addJob(hub, { ...job(id), status: 'pending' }) }),
+      (id) => ({ status: 201, json: jobEntity(addJob(hub, { ...job(id), status: 'pending' })) }),
     ],
     [
       'DELETE',
