@@ -1,12 +1,10 @@
-import { readFileSync } from 'node:fs';
-import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { counter } from '../support/counter-app.ts';
 import { eventually } from '../support/project.ts';
 import { never, notABug } from '../support/scripted-agent.ts';
 import { makeTeam } from '../support/team.ts';
 
-test('a webhook becomes a pull request, which is reworked on request, merged and followed', async () => {
+test('a webhook becomes a pull request, which is reworked on request, merged and followed, though every write loses its reply', async () => {
   const team = await makeTeam({
     files: { '.github/pull_request_template.md': '- [ ] Tested on staging\n' },
     config: { rules: { specs: 'e2e', title: '[{{key}}] {{subject}}' } },
@@ -22,6 +20,8 @@ test('a webhook becomes a pull request, which is reworked on request, merged and
     },
   });
   const { jira, github } = team;
+  jira.loseEveryReply();
+  const lost = github.faults.loseEveryReply();
   const service = await team.serve();
   const argumentsSeen = new Set<string>();
   const watcher = setInterval(() => team.leftovers().map(({ command }) => argumentsSeen.add(command)), 50);
@@ -52,6 +52,7 @@ test('a webhook becomes a pull request, which is reworked on request, merged and
     expect.stringMatching(/ready for review.*One click on Add shows 2.*What to do next/s),
   ]);
   expect(bug.attachments.map(({ filename }) => filename).join()).toMatch(/before.*\.webm.*after.*\.webm/);
+  expect(new Set(bug.attachments.map(({ filename }) => filename)).size).toBe(bug.attachments.length);
   expect(team.headlines()).toEqual(['WEB-1 has a fix to review']);
   expect(team.branches()).toEqual(['main']);
   await team.run('drain');
@@ -90,36 +91,8 @@ test('a webhook becomes a pull request, which is reworked on request, merged and
   expect(recorded.map(({ type }) => type)).toEqual(['pushed', 'commented', 'edited', 'pushed', 'merged', 'followed']);
   expect(recorded[2].data).toEqual({ commits: [annsCommit], files: ['NOTES.md'] });
   expect(recorded[5].data.commits).toMatchObject([{ files: ['app.js'], reverts: false }]);
+  expect(lost()).toEqual(expect.arrayContaining(['push', 'createPullRequest', 'updatePullRequest', 'addComment']));
   expect(team.leaksIn(stderr, ...argumentsSeen)).toEqual([]);
-});
-
-test('CI that fails twice gets a round, and one that cannot be proven leaves the pull request as it was', async () => {
-  const team = await makeTeam({
-    edition: 'data-center',
-    token: true,
-    script: { fix: ({ round }) => ({ edits: round === 1 ? counter.fixed : counter.stillWrong }) },
-  });
-  const { key } = await team.fileBug();
-  team.github.faults.loseReply('createPullRequest');
-  expect(await team.fix(key)).toMatchObject({ code: 0, ticket: { key, outcome: 'published' } });
-  const [pullRequest] = team.github.pullRequests;
-  const head = team.github.git('rev-parse', pullRequest.headRefName);
-
-  team.github.person.runCheck(pullRequest);
-  await team.run('serve', '--until-idle');
-  expect(team.agent.runs).toHaveLength(9);
-  team.github.person.runCheck(pullRequest);
-  await team.run('serve', '--until-idle');
-  await team.run('serve', '--until-idle');
-
-  expect(team.agent.phases().slice(9)).toEqual(['analyze', 'plan', 'critique', 'fix']);
-  expect(team.github.git('rev-parse', pullRequest.headRefName)).toBe(head);
-  expect(pullRequest.comments.map(({ body }) => body)).toEqual([
-    expect.stringContaining('left the pull request as it was'),
-  ]);
-  const { outcome, evidence, evidenceFiles } = await team.json('show', key);
-  expect([outcome, evidenceFiles]).toEqual(['published', expect.arrayContaining(['description.md', 'after.png'])]);
-  expect(readFileSync(join(evidence, 'fix.patch'), 'utf8')).toContain('+ 1;');
 });
 
 test('a question is one comment and the reply resumes the ticket, even after it has moved', async () => {

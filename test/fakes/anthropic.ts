@@ -101,3 +101,20 @@ export async function startAnthropic(script: Script) {
     env: { PATH, ANTHROPIC_BASE_URL: model.url, ANTHROPIC_API_KEY: 'sk-ant-api03-made-up-for-tests' },
   };
 }
+
+/** A company's gateway in front of it, which wants a token and a header, and has its own name for the model. */
+export async function startGateway(script: Script) {
+  const token = 'token-made-up-for-tests';
+  const dialect: Dialect = {
+    ...messagesDialect,
+    accepts: ({ credential, headers }) => credential === `Bearer ${token}` && headers['x-team'] === 'web',
+    answer: (response, reply) =>
+      messagesDialect.answer(response, {
+        ...reply,
+        model: reply.model.replace('team-large', 'us.anthropic.claude-sonnet-5-5'),
+      }),
+  };
+  const model = await startModel(dialect, script);
+  const env = { ANTHROPIC_BASE_URL: model.url, ANTHROPIC_AUTH_TOKEN: token, ANTHROPIC_CUSTOM_HEADERS: 'X-Team: web' };
+  return { ...model, env: { PATH, ...env } };
+}

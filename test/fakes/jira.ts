@@ -56,6 +56,7 @@ export class FakeJira {
   #lastId = 10_000;
   #lastNumber = 0;
   #revoked = false;
+  #lost?: Set<string>;
   #traps: { kind: WriteKind; skip: number; applied: boolean; spring(response: ServerResponse): void }[] = [];
 
   get isCloud() {
@@ -145,6 +146,11 @@ export class FakeJira {
   /** The next write of this kind, after `skip` of them, takes effect, and its connection is cut. */
   loseReply(kind: WriteKind, { skip = 0 } = {}) {
     this.#traps.push({ kind, skip, applied: true, spring: (response) => response.destroy() });
+  }
+
+  /** From now on, so does every write that has not been sent before. */
+  loseEveryReply() {
+    this.#lost = new Set();
   }
 
   /** Resolves when a client is inside that write, which is never answered. */
@@ -246,6 +252,10 @@ export class FakeJira {
     }
     this.exchanges.push({ operation, query, body, reply });
     if (trap) return trap.spring(response);
+    if (kind && this.#lost && !this.#lost.has(asked + raw)) {
+      this.#lost.add(asked + raw);
+      return response.destroy();
+    }
     const isRaw = Buffer.isBuffer(reply.body) || typeof reply.body === 'string';
     response.writeHead(reply.status, { 'content-type': isRaw ? 'text/html' : 'application/json', ...reply.headers });
     response.end(isRaw ? reply.body : JSON.stringify(reply.body));

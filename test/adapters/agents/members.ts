@@ -1,6 +1,6 @@
 import { onTestFinished, vi } from 'vitest';
 import type { AgentSettings } from '../../../adapters/agents/kinds.ts';
-import { startAnthropic } from '../../fakes/anthropic.ts';
+import { startAnthropic, startGateway } from '../../fakes/anthropic.ts';
 import { awsKeys, startBedrock } from '../../fakes/bedrock.ts';
 import type { Script, startModel } from '../../fakes/model.ts';
 import { startOpenAi } from '../../fakes/openai.ts';
@@ -14,17 +14,19 @@ export interface Member {
   call: { url: string; body: object };
 }
 
-/** The clouds' libraries read this process's variables. They find only these: no file, proxy or metadata service. */
+/** With these, the clouds' libraries look in no file of this machine's and ask no metadata service. */
+export const closedClouds = {
+  AWS_CONFIG_FILE: '/dev/null',
+  AWS_SHARED_CREDENTIALS_FILE: '/dev/null',
+  AWS_EC2_METADATA_DISABLED: 'true',
+  METADATA_SERVER_DETECTION: 'none',
+};
+
+/** The clouds' libraries read this process's variables. They find only these, and no proxy. */
 export function isolateCloudLibraries(variables: Record<string, string> = {}) {
   for (const name of Object.keys(process.env))
     if (/^(AWS|GOOGLE|GCLOUD|GCE)_|_PROXY$/i.test(name)) vi.stubEnv(name, undefined);
-  const closed = {
-    AWS_CONFIG_FILE: '/dev/null',
-    AWS_SHARED_CREDENTIALS_FILE: '/dev/null',
-    AWS_EC2_METADATA_DISABLED: 'true',
-    METADATA_SERVER_DETECTION: 'none',
-  };
-  for (const [name, value] of Object.entries({ ...closed, ...variables })) vi.stubEnv(name, value);
+  for (const [name, value] of Object.entries({ ...closedClouds, ...variables })) vi.stubEnv(name, value);
   onTestFinished(() => void vi.unstubAllEnvs());
 }
 
@@ -35,6 +37,11 @@ export const members: Record<string, Member> = {
     settings: { kind: 'claude' },
     start: startAnthropic,
     call: { url: '$ANTHROPIC_BASE_URL/v1/messages', body: { model: 'claude-sonnet-5-5', ...message } },
+  },
+  "Claude Code through a company's gateway": {
+    settings: { kind: 'claude', model: 'team-large', answersAs: 'claude-sonnet-5-5' },
+    start: startGateway,
+    call: { url: '$ANTHROPIC_BASE_URL/v1/messages', body: { model: 'team-large', ...message } },
   },
   'Claude Code on Bedrock': {
     settings: { kind: 'claude', model: 'global.anthropic.claude-sonnet-5-5' },

@@ -11,14 +11,21 @@ const limitReplies = {
   }),
 };
 
+const reads = ['token', 'query', 'fetch', 'offer', 'rest', 'read', 'log', 'download', 'unknown'];
+
 /** Each fault meets the next request of its name, once. `skip` lets that many pass first. */
 export function makeFaults() {
   const planned = [];
   let lagging = 0;
+  let lost: Map<string, string> | undefined;
   const plan = (name, act, skip = 0) => void planned.push({ name, act, skip });
 
   return {
-    async meet(name, answer) {
+    async meet(name, answer, content) {
+      if (lost && !reads.includes(name) && !lost.has(content)) {
+        lost.set(content, name);
+        return (await answer()) && 'lose';
+      }
       const index = planned.findIndex((fault) => fault.name === name && fault.skip-- === 0);
       return index < 0 ? answer() : planned.splice(index, 1)[0].act(answer);
     },
@@ -27,6 +34,11 @@ export function makeFaults() {
 
     /** The request takes effect, and the connection drops. */
     loseReply: (name, { skip = 0 } = {}) => plan(name, async (answer) => (await answer()) && 'lose', skip),
+    /** From now on, so does every write that has not been sent before. Gives a way to list their names. */
+    loseEveryReply() {
+      lost = new Map();
+      return () => [...lost.values()];
+    },
     /** Never answers. Resolves once the request is there and, if `applied`, has taken effect. */
     hangAt: (name, { applied = true, skip = 0 } = {}) =>
       new Promise<void>((reached) => {
