@@ -41,7 +41,7 @@ export function operator(runtime: Runtime, board: () => Promise<Board>) {
       return `${await tell(key, event, 'it is too late to cancel it.')} is cancelled.`;
     },
     async answer(key: string, text: string) {
-      if (!text.trim()) throw new UsageError('The answer is empty. Give its text after the key.');
+      if (!text.trim()) throw new UsageError('The answer is empty. Write what the question asks for.');
       if (text.length > limits.answerCharsMax) {
         throw new UsageError(
           `The answer is longer than ${limits.answerCharsMax} characters. Put it in the ticket instead.`,

@@ -56,6 +56,12 @@ export class ArtifactTree {
     return artifact ? this.#store.get(this.#ticket, artifact) : null;
   }
 
+  /** False if there is no such file, or it has expired. */
+  async isStored(path: string) {
+    const artifact = this.#listing[path];
+    return artifact !== undefined && this.#store.has(this.#ticket, artifact);
+  }
+
   async require(path: string) {
     const content = await this.read(path);
     if (!content) throw new Error(`The artifact ${path} is missing.`);

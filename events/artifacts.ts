@@ -17,6 +17,7 @@ export interface ArtifactStore {
   put(ticket: string, content: Buffer, expires: boolean): Promise<Artifact>;
   /** Null once it has expired. */
   get(ticket: string, artifact: Artifact): Promise<Buffer | null>;
+  has(ticket: string, artifact: Artifact): Promise<boolean>;
 }
 
 export const hashOf = (content: Buffer | string) => digest(content).slice(0, 32);
@@ -58,6 +59,10 @@ export async function openArtifacts(connection: NatsConnection): Promise<Artifac
     async get(ticket, { hash, expires }) {
       const name = objectName(ticket, hash);
       return recent.get(name) ?? readObject(connection, expires ? expiring : kept, name);
+    },
+    async has(ticket, { hash, expires }) {
+      const info = await retryWhileDown(connection, () => (expires ? expiring : kept).info(objectName(ticket, hash)));
+      return info !== null && !info.deleted;
     },
   };
 }

@@ -5,6 +5,7 @@ import { createServer, type RequestListener } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { join } from 'node:path';
 import { openArtifacts } from '../events/artifacts.ts';
+import { openLiveSteps } from '../events/live.ts';
 import { digest } from '../lib/digest.ts';
 import { messageOf, UsageError } from '../lib/errors.ts';
 import type { Access } from '../web/dashboard/access.ts';
@@ -27,6 +28,7 @@ async function loadPages(service: Service, access: Access) {
   return dashboardListener(access, {
     runtime,
     artifactStore: await openArtifacts(service.nats.connection),
+    liveSteps: await openLiveSteps(service.nats.connection),
     board: service.board,
     liveWorkers: async () => (await findLiveWorkers(service)).map(({ worker }) => worker),
     repository: service.root,
@@ -36,6 +38,17 @@ async function loadPages(service: Service, access: Access) {
       schedulesAudits: config.current.audit.scheduled,
       problem: config.problem,
     }),
+    async draftAudit(context, reason) {
+      const [{ withAuditorDeps }, { assembleDraft }] = await Promise.all([
+        import('./auditor.ts'),
+        import('../actors/auditor/report.ts'),
+      ]);
+      const { signal } = new AbortController();
+      return withAuditorDeps(
+        service,
+        async (deps) => deps.render(await assembleDraft(deps, context, reason, signal)).html,
+      );
+    },
     async withFigures(use) {
       const { withTables } = await import('../projections/kpi/tables.ts');
       return withTables(service.log, tablesPathOf(service), (query) => use(query, kpiSettingsOf(config.current)));

@@ -54,11 +54,16 @@ export const report: Performer = async (deps, { context, artifacts }) => {
   return {};
 };
 
-/** Writes what an audit that has to wait can already show, and records nothing. */
-export async function writeDraft(deps: AuditorDeps, context: AuditorContext, reason: string, signal: AbortSignal) {
+/** What an audit that has to wait can already show. */
+export async function assembleDraft(deps: AuditorDeps, context: AuditorContext, reason: string, signal: AbortSignal) {
   const artifacts = await ArtifactTree.open(deps.artifactStore, auditorId, context.artifacts);
   const measured = (await artifacts.result<Measured>('measure')) ?? (await measureFindings(deps, { context, signal }));
-  const draft = await assemble(measured, artifacts, (section) => context.dropped[section] ?? reason);
+  return assemble(measured, artifacts, (section) => context.dropped[section] ?? reason);
+}
+
+/** Writes that draft, and records nothing. */
+export async function writeDraft(deps: AuditorDeps, context: AuditorContext, reason: string, signal: AbortSignal) {
+  const draft = await assembleDraft(deps, context, reason, signal);
   const isDraft = missingSections(draft).length > 0;
   if (isDraft) await writeOut(deps, draft);
   return isDraft;

@@ -1,6 +1,6 @@
 import { findTicket } from '../../actors/operator.ts';
 import { openArtifacts } from '../../events/artifacts.ts';
-import type { EntryOf } from '../../machines/entry.ts';
+import type { Entry } from '../../machines/entry.ts';
 import { dollars } from '../../machines/ledger.ts';
 import { phaseNameWidth } from '../../machines/ticket/phases.ts';
 import { type TimelineItem, timelineOf } from '../../projections/timeline.ts';
@@ -26,11 +26,9 @@ export const show = (key: string, options: GlobalOptions) =>
   withBoard(options, async (store, board) => {
     const artifactStore = await openArtifacts(store.nats.connection);
     const row = findTicket(board, key);
-    const entries: EntryOf<'issue'>[] = [];
-    await store.log.read(
-      { of: { actor: 'issue', id: row.id } },
-      (entry) => entry.actor === 'issue' && entries.push(entry),
-    );
+    const entries: Entry[] = [];
+    for (const actor of ['issue', 'ledger'] as const)
+      await store.log.read({ of: { actor, id: row.id } }, (entry) => entries.push(entry));
     const [account, timeline] = [await readAccount(store, artifactStore, board, row), timelineOf(entries)];
     if (!row.outcome && (await findLiveWorkers(store)).length === 0)
       account.next = 'Nothing is running here, so it stands still. Run `issue-fixer serve`, or `fix` again.';

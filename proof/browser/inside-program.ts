@@ -11,8 +11,13 @@ export function findPlaywright() {
   const locate = (name: string, from: string) => createRequire(from).resolve(`${name}/package.json`);
   const test = locate('@playwright/test', import.meta.url);
   const runner = locate('playwright', test);
-  const folders = [dirname(test), dirname(runner), dirname(locate('playwright-core', runner))];
-  return { folders, nodePath: folders.map((folder) => folder.replace(/\/(@playwright\/)?[^/]+$/, '')).join(delimiter) };
+  const core = dirname(locate('playwright-core', runner));
+  const folders = [dirname(test), dirname(runner), core];
+  return {
+    core,
+    folders,
+    nodePath: folders.map((folder) => folder.replace(/\/(@playwright\/)?[^/]+$/, '')).join(delimiter),
+  };
 }
 
 /** What a sandbox needs for Playwright, the browser and the programs in `inside/` to visit `origin`. */

@@ -16,6 +16,9 @@ export interface Access {
 
 const cookie = 'issue-fixer';
 
+export const isSameSecret = (given: string, secret: string) =>
+  timingSafeEqual(Buffer.from(hashOf(given)), Buffer.from(hashOf(secret)));
+
 /** Another port of this host is the same site, so `SameSite` would let it through. */
 function isFromOwnPage({ req }: Context) {
   const site = req.header('sec-fetch-site');
@@ -25,7 +28,7 @@ function isFromOwnPage({ req }: Context) {
 
 /** Scripts show the token in a header. A browser brings it once in the address, and from then on in a cookie. */
 export function requireToken({ token, scope }: Access): MiddlewareHandler {
-  const isToken = (given = '') => timingSafeEqual(Buffer.from(hashOf(given)), Buffer.from(hashOf(token)));
+  const isToken = (given = '') => isSameSecret(given, token);
   return (context, next) => {
     const { req } = context;
     if (isToken(req.header('authorization')?.replace(/^Bearer /i, ''))) return next();
@@ -45,10 +48,10 @@ export function requireToken({ token, scope }: Access): MiddlewareHandler {
 
 const pagePolicy =
   "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; media-src 'self'; connect-src 'self'; " +
-  "frame-src 'self'; form-action 'self'; base-uri 'self'; frame-ancestors 'none'";
+  "form-action 'self'; base-uri 'self'; frame-ancestors 'none'";
 
 /** Whatever it holds, an artifact has no origin, runs nothing and loads nothing. */
-export const artifactPolicy = "sandbox; default-src 'none'; style-src 'unsafe-inline'; frame-ancestors 'self'";
+export const artifactPolicy = "sandbox; default-src 'none'; style-src 'unsafe-inline'; frame-ancestors 'none'";
 
 export const guardResponses: MiddlewareHandler = (context, next) => {
   context.header('content-security-policy', pagePolicy);

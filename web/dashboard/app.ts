@@ -13,6 +13,7 @@ import { notFound } from './files.ts';
 import { metricsOf } from './metrics.ts';
 import { errorPage } from './pages/layout.ts';
 import type { Sources } from './sources.ts';
+import { isForViewer, traceViewer } from './traces.ts';
 import { views } from './views.ts';
 
 export function dashboardListener(access: Access, sources: Sources) {
@@ -47,7 +48,7 @@ export function dashboardListener(access: Access, sources: Sources) {
         'content-type': 'text/plain; version=0.0.4; charset=utf-8',
       });
     })
-    .route(access.scope.slice(0, -1), views(access.scope, sources, boardCache))
+    .route(access.scope.slice(0, -1), views(access, sources, boardCache))
     .route(access.scope.slice(0, -1), commands(runtime, boardCache))
     .all('*', () => Promise.reject(notFound('There is no such page.')))
     .onError((error, context) => {
@@ -56,6 +57,8 @@ export function dashboardListener(access: Access, sources: Sources) {
       if (!context.req.header('accept')?.includes('text/html')) return context.text(error.message, status);
       return context.html(errorPage(error.message, context.req.path.startsWith(access.scope) && access.scope), status);
     });
+  const viewer = traceViewer(access, sources.artifactStore);
+  const answer: Hono['fetch'] = (request, ...rest) => (isForViewer(request) ? viewer : app).fetch(request, ...rest);
   // The service's own requests must keep Node's `Request` and `Response`.
-  return getRequestListener(app.fetch, { overrideGlobalObjects: false });
+  return getRequestListener(answer, { overrideGlobalObjects: false });
 }

@@ -19,12 +19,12 @@ async function readForm({ body }: Request) {
   return new URLSearchParams(received.toString());
 }
 
-/** The operator's commands. Each answers with the sentence that the command line would print. */
+/** The operator's commands. Each answers with a sentence. The page's banners say the rest. */
 export function commands(runtime: Runtime, boardCache: BoardCache) {
   const system = operator(runtime, () => boardCache.board());
   return new Hono()
-    .post('/pause', async (context) => context.text(await system.pause()))
-    .post('/resume', async (context) => context.text(await system.resume()))
+    .post('/pause', (context) => system.pause().then(() => context.text('Paused.')))
+    .post('/resume', (context) => system.resume().then(() => context.text('Resumed.')))
     .post('/breaker/reset', async (context) => context.text(await system.resetBreaker()))
     .post('/tickets/:id/:command{(?:retry|cancel|answer)}', async (context) => {
       const board = await boardCache.board();

@@ -12,4 +12,9 @@ export const dashboardLimits = {
   textCharsMax: 100_000, // Of one file on a page, which links to the whole.
   turnCharsMax: 4000, // One tool call or result in a transcript.
   turnsMax: 600,
+  // What a ticket's page shows of its running phase. The rest is a link away.
+  latestTurnsMax: 4,
+  latestTurnCharsMax: 500,
+  latestRunsMax: 10,
+  unfoldedCharsMax: 100, // A reason in the timeline that fits two lines.
 };

@@ -7,6 +7,7 @@ export const links = {
   /** A file is named by its content, so its address, and a playing video, stay the same from event to event. */
   file: (id: string, hash: string, path: string) =>
     `${ticket(id)}/files/${hash}/${encodeURIComponent(path.slice(path.lastIndexOf('/') + 1))}`,
+  trace: (id: string, hash: string) => `${ticket(id)}/traces/${hash}`,
   list: (filter: Record<string, string>) =>
     `tickets?${new URLSearchParams(Object.entries(filter).filter(([, value]) => value))}`,
 };

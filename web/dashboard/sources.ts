@@ -1,6 +1,8 @@
 import type { Runtime } from '../../actors/runtime/runtime.ts';
 import type { ArtifactStore } from '../../events/artifacts.ts';
 import type { Caps } from '../../events/limits.ts';
+import type { LiveSteps } from '../../events/live.ts';
+import type { AuditorContext } from '../../machines/auditor/context.ts';
 import type { Board } from '../../projections/board.ts';
 import type { KpiSettings } from '../../projections/kpi/kpis.ts';
 import type { Query } from '../../projections/kpi/tables.ts';
@@ -9,10 +11,13 @@ import type { Query } from '../../projections/kpi/tables.ts';
 export interface Sources {
   runtime: Runtime;
   artifactStore: ArtifactStore;
+  liveSteps: LiveSteps;
   board(): Promise<Board>;
   /** The names of those that answer now. */
   liveWorkers(): Promise<string[]>;
   withFigures<Result>(use: (query: Query, settings: KpiSettings) => Promise<Result>): Promise<Result>;
+  /** The report, as a page, of an audit that has not got that far. `reason` says why sections have no text. */
+  draftAudit(context: AuditorContext, reason: string): Promise<string>;
   /** The checkout's path. */
   repository: string;
   /** What is in force now, and why the configuration's file is not, if it is not. */

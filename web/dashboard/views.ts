@@ -4,11 +4,13 @@ import { blockerOf } from '../../actors/steps/gate.ts';
 import { ArtifactTree } from '../../events/artifact-tree.ts';
 import { hashOf } from '../../events/artifacts.ts';
 import { auditorId } from '../../events/audit.ts';
+import { isAuditing } from '../../machines/auditor/machine.ts';
 import { shared } from '../../machines/machines.ts';
-import type { Board } from '../../projections/board.ts';
+import type { Board, Row } from '../../projections/board.ts';
+import type { Access } from './access.ts';
 import type { BoardCache } from './board-cache.ts';
-import { expiredText, notFound, sendArtifact } from './files.ts';
-import { auditPage, auditsPage, reportsIn } from './pages/audits.ts';
+import { notFound, readArtifact, sendArtifact, sendReport } from './files.ts';
+import { auditsPage, reportsIn } from './pages/audits.ts';
 import { boardPage } from './pages/board.ts';
 import { layout, type Page } from './pages/layout.ts';
 import { stepPage } from './pages/step.ts';
@@ -16,10 +18,12 @@ import { ticketPage, unreadableTicketPage } from './pages/ticket.ts';
 import { ticketsPage } from './pages/tickets.ts';
 import type { Sources } from './sources.ts';
 import { loadTicketView, rowOf } from './ticket-view.ts';
+import { openInViewer } from './traces.ts';
 
 /** Everything that only reads. */
-export function views(scope: string, sources: Sources, boardCache: BoardCache) {
-  const { runtime, artifactStore, settings } = sources;
+export function views(access: Access, sources: Sources, boardCache: BoardCache) {
+  const { runtime, artifactStore, liveSteps, settings } = sources;
+  const { scope } = access;
   const repository = basename(sources.repository);
 
   /** An open page keeps asking for itself. It is drawn again only if `basis`, or the state of the system, has changed. */
@@ -37,15 +41,26 @@ export function views(scope: string, sources: Sources, boardCache: BoardCache) {
   const everything = ({ overview }: Board) => [overview.seq, new Date(runtime.clock.now()).getMinutes()];
   const nothing = () => null;
   const ticket = (board: Board, { req }: Context) => rowOf(board, req.param('id') ?? '');
-  const loadView = async (board: Board, context: Context, number?: string) =>
-    loadTicketView(artifactStore, await boardCache.history(ticket(board, context)), number);
+  const readLive = async ({ id, step, running }: Row) => (running ? liveSteps.read(id, step) : null);
+  const ticketAndLive = async (board: Board, context: Context) => {
+    const row = ticket(board, context);
+    return [row, await readLive(row)];
+  };
 
   const auditor = async () =>
     (await boardCache.readEntries('auditor', shared)).filter((entry) => entry.actor === 'auditor');
-  async function readReport({ req }: Context) {
-    const report = reportsIn(await auditor()).find(({ context }) => String(context.cycle) === req.param('cycle'));
-    if (!report) throw notFound(`There is no report of an audit ${req.param('cycle')}.`);
-    return report;
+  const auditOutlook = ({ overview }: Board) => ({
+    now: runtime.clock.now(),
+    isScheduled: settings().schedulesAudits,
+    blocker: blockerOf(overview.breaker, ['store', 'agent', 'budget'], runtime.clock.now())?.reason ?? null,
+  });
+
+  async function readAuditReport(cycle: string) {
+    const report = reportsIn(await auditor()).find(({ context }) => String(context.cycle) === cycle);
+    if (!report) throw notFound(`There is no report of an audit ${cycle}.`);
+    if (isAuditing(report.state)) return sources.draftAudit(report.context, 'The audit has not got to it yet.');
+    const artifacts = await ArtifactTree.open(artifactStore, auditorId, report.context.artifacts);
+    return String(await artifacts.require('report/report.html'));
   }
 
   return new Hono()
@@ -62,28 +77,28 @@ export function views(scope: string, sources: Sources, boardCache: BoardCache) {
     )
     .get(
       '/tickets/:id',
-      view(ticket, async (board, context) => {
+      view(ticketAndLive, async (board, context) => {
         const row = ticket(board, context);
         const history = await boardCache.history(row);
         if (!history.some(({ actor }) => actor === 'issue')) return unreadableTicketPage(row);
-        return ticketPage(
-          await loadTicketView(artifactStore, history, context.req.query('event')),
-          board.overview.breaker,
-        );
+        const shown = await loadTicketView(artifactStore, history, context.req.query('event'));
+        return ticketPage(shown, board.overview.breaker, shown.isNow ? await readLive(row) : null);
       }),
     )
     .get(
       '/tickets/:id/steps/:number',
-      view(ticket, async (board, context) =>
-        stepPage(await loadView(board, context, context.req.param('number')), artifactStore),
-      ),
+      view(ticketAndLive, async (board, context) => {
+        const now = await loadTicketView(artifactStore, await boardCache.history(ticket(board, context)));
+        return stepPage(now, context.req.param('number') ?? '', liveSteps);
+      }),
     )
     .get('/tickets/:id/files/:hash{[0-9a-f]+}/:name', async (context) => {
       const { id, hash, name } = context.req.param();
-      const content = (await artifactStore.get(id, { hash })) ?? (await artifactStore.get(id, { hash, expires: true }));
-      if (!content) throw notFound(expiredText);
-      return sendArtifact(context, name, content);
+      return sendArtifact(context, name, await readArtifact(artifactStore, id, hash));
     })
+    .get('/tickets/:id/traces/:hash{[0-9a-f]+}', (context) =>
+      openInViewer(context, access, context.req.param('id'), context.req.param('hash')),
+    )
     .get(
       '/figures',
       // Measuring takes the tables' lock, so it is done when a person asks and not at each event.
@@ -91,24 +106,10 @@ export function views(scope: string, sources: Sources, boardCache: BoardCache) {
     )
     .get(
       '/audits',
-      view(everything, async ({ overview }) =>
-        auditsPage(await auditor(), {
-          isScheduled: settings().schedulesAudits,
-          blocker: blockerOf(overview.breaker, ['store', 'agent', 'budget'], runtime.clock.now())?.reason ?? null,
-        }),
-      ),
+      view(everything, async (board) => auditsPage(await auditor(), auditOutlook(board))),
     )
-    .get(
-      '/audits/:cycle',
-      view(nothing, async (_, context) => auditPage(await readReport(context))),
-    )
-    .get('/audits/:cycle/report', async (context) => {
-      const artifacts = await ArtifactTree.open(
-        artifactStore,
-        auditorId,
-        (await readReport(context)).context.artifacts,
-      );
-      const report = await artifacts.require('report/report.html');
-      return sendArtifact(context, `audit-${context.req.param('cycle')}.html`, report, 'text/html; charset=utf-8');
+    .get('/audits/:cycle', async (context) => {
+      const cycle = context.req.param('cycle');
+      return sendReport(context, `audit-${cycle}.html`, await readAuditReport(cycle), `${scope}audits`);
     });
 }

@@ -1,12 +1,15 @@
 import { shellWord } from '../../../lib/text.ts';
 import type { TicketContext } from '../../../machines/ticket/context.ts';
 
-/** What a person can do about a ticket's outcome. */
-export function nextStepOf({ ticket, ending, publication }: TicketContext) {
-  const command = (name: string, more = '') => `"issue-fixer ${name} ${shellWord(ticket.key)}${more}"`;
+const upperFirst = (text: string) => text.charAt(0).toUpperCase() + text.slice(1);
+
+/** What a person can do about a ticket's outcome. `otherWays` has the words for commands that need no terminal. */
+export function nextStepOf({ ticket, ending, publication }: TicketContext, otherWays: Record<string, string> = {}) {
+  const run = (name: string, more = '') =>
+    otherWays[name] ?? `run "issue-fixer ${name} ${shellWord(ticket.key)}${more}"`;
   const reply =
     ticket.source === 'file'
-      ? `Edit the ticket, or run ${command('answer', ' TEXT')}.`
+      ? `Edit the ticket, or ${run('answer', ' TEXT')}.`
       : 'Reply in a comment, and work goes on.';
   const recording =
     ticket.source === 'file' ? 'link a screen recording from the ticket' : 'reply with a screen recording';
@@ -17,11 +20,11 @@ export function nextStepOf({ ticket, ending, publication }: TicketContext) {
     case 'answer':
       return reply + until;
     case 'demonstration':
-      return `Show the bug once: ${recording}, or run ${command('demonstrate')}.${until}`;
+      return `Show the bug once: ${recording}, or ${run('demonstrate')}.${until}`;
     case 'verdict':
-      return `Run ${command('demonstrate')}, try the fix, and say whether the bug is gone.${until}`;
+      return `${upperFirst(run('demonstrate'))}, try the fix, and say whether the bug is gone.${until}`;
     case 'delivery':
-      return `Remove the cause, and run ${command('retry')}. It goes on from here, and nothing is paid for again.`;
+      return `Remove the cause, and ${run('retry')}. It goes on from here, and nothing is paid for again.`;
     case 'published':
       if (ending?.cause === 'FOLLOW_UP_FAILED') return 'A developer needs to make the requested change.';
       return publication?.pullRequest
@@ -29,16 +32,16 @@ export function nextStepOf({ ticket, ending, publication }: TicketContext) {
         : `Review the branch ${publication?.branch}, and merge it if you agree.`;
     case 'declined':
       if (ending?.cause === 'CONFIDENTIAL')
-        return `A developer needs to take this. If it may be made public, lift its restriction and run ${command('retry')}.`;
-      return `If this is wrong, add what was missed to the ticket and run ${command('retry')}.`;
+        return `A developer needs to take this. If it may be made public, lift its restriction and ${run('retry')}.`;
+      return `If this is wrong, add what was missed to the ticket and ${run('retry')}.`;
     case 'unfixed':
       return 'A developer needs to take this. The diagnosis, and the spec that shows the bug, give them a start.';
     case 'failed':
       return ending?.cause === 'cap.reached'
-        ? `Run ${command('retry')} to start over with fresh allowances, after raising the cap if the ticket needs more.`
-        : `This is a failure of the fixer, not a finding about the bug. Once its cause is gone, run ${command('retry')}.`;
+        ? `${upperFirst(run('retry'))} to start over with fresh allowances, after raising the cap if the ticket needs more.`
+        : `This is a failure of the fixer, not a finding about the bug. Once its cause is gone, ${run('retry')}.`;
     default:
       if (ending?.cause === 'GONE') return 'Work starts over by itself once the ticket can be read and answered again.';
-      return `Run ${command('retry')} to start it over.`;
+      return `${upperFirst(run('retry'))} to start it over.`;
   }
 }

@@ -10,6 +10,20 @@ function tell(/** @type {'offline' | 'reply'} */ where, /** @type {string} */ me
   toast.hidden = !message;
 }
 
+let fading = 0;
+/** Long enough to be read slowly. */
+function reply(/** @type {string} */ message) {
+  tell('reply', message);
+  clearTimeout(fading);
+  fading = setTimeout(tell, 4000 + 60 * message.length, 'reply', '');
+}
+
+/** An answer that is half written outlasts a reload, and the slider taking its box away. */
+function restoreDraft() {
+  const box = document.querySelector('textarea');
+  if (box && !box.value) box.value = sessionStorage.getItem(box.id) ?? '';
+}
+
 const relative = new Intl.RelativeTimeFormat('en', { style: 'narrow' });
 const absolute = new Intl.DateTimeFormat(undefined, { dateStyle: 'medium', timeStyle: 'medium' });
 const units = /** @type {const} */ ([
@@ -60,6 +74,7 @@ async function refresh() {
   const focused = document.activeElement?.closest('[id]')?.id;
   showTimes(content);
   morphdom(page, content, { onBeforeElUpdated: mayUpdate });
+  restoreDraft();
   document.title = fresh.title;
   if (slider && held) slider.value = held;
   // A card that moves to another lane loses the focus on its way.
@@ -83,6 +98,7 @@ function update() {
 }
 
 document.addEventListener('input', ({ target }) => {
+  if (target instanceof HTMLTextAreaElement) sessionStorage.setItem(target.id, target.value);
   if (!(target instanceof HTMLInputElement) || target.id !== 'event') return;
   address = new URL(address);
   if (target.value === target.max) address.searchParams.delete('event');
@@ -98,20 +114,33 @@ document.addEventListener('submit', async (event) => {
   form.ariaBusy = 'true';
   tell('reply', '');
   const body = new URLSearchParams({ text: form.querySelector('textarea')?.value ?? '' });
-  const reply = await fetch(form.action, { method: 'POST', body })
+  const answer = await fetch(form.action, { method: 'POST', body })
     .then((response) => response.text())
     .catch(() => 'The service did not answer, so that may not have been done.');
-  tell('reply', reply);
+  reply(answer);
   await update();
   form.ariaBusy = null;
 });
 
-// A player does not say why it cannot play. The server does.
+document.addEventListener('click', async ({ target }) => {
+  const source = target instanceof HTMLElement && target.dataset.copy && document.querySelector(target.dataset.copy);
+  if (!source) return;
+  try {
+    await navigator.clipboard.writeText(source.textContent);
+    reply('Copied.');
+  } catch {
+    // Browsers give the clipboard only to pages on loopback or HTTPS.
+    getSelection()?.selectAllChildren(source);
+    reply('It is selected. Copy it with the keyboard.');
+  }
+});
+
+// A player that has tried its last source does not say why it cannot play. The server does.
 document.addEventListener(
   'error',
   async ({ target }) => {
-    const response = target instanceof HTMLVideoElement && (await fetch(target.src));
-    if (response) tell('reply', response.ok ? 'This browser cannot play that video.' : await response.text());
+    const response = target instanceof HTMLSourceElement && !target.nextSibling && (await fetch(target.src));
+    if (response) reply(response.ok ? 'This browser cannot play that video.' : await response.text());
   },
   { capture: true },
 );
@@ -123,6 +152,7 @@ addEventListener('pageshow', () =>
   /** @type {HTMLFormElement | null} */ (document.querySelector('form[role=search]'))?.reset(),
 );
 
+restoreDraft();
 showTimes(page);
 for (;;) {
   await new Promise((resolve) => setTimeout(resolve, Number(page.dataset.pollMs)));

@@ -1,7 +1,7 @@
 import type { BreakerContext } from '../../../machines/breaker.ts';
 import { html, type Markup } from '../../report/markup.ts';
 import { dashboardLimits } from '../limits.ts';
-import { choice, command } from './parts.ts';
+import { choice, command, sentences } from './parts.ts';
 
 const places = { Board: './', Tickets: 'tickets', Figures: 'figures', Audits: 'audits' };
 
@@ -29,7 +29,7 @@ const documentOf = (title: string, head: Markup | false, body: Markup) =>
 <body>${body}</body></html>`.text;
 
 export const banner = (id: string, tone: string, title: Markup | string, text: string, action?: Markup) =>
-  html`<div id="${id}" class="banner ${tone}"><div><strong>${title}</strong><p class="said">${text}</p></div>${action}</div>`;
+  html`<div id="${id}" class="banner ${tone}"><div><strong>${title}</strong><p class="said">${sentences(text)}</p></div>${action}</div>`;
 
 /** What stops all work shows on every page. */
 function halts({ reason, paused }: BreakerContext) {
@@ -37,9 +37,11 @@ function halts({ reason, paused }: BreakerContext) {
     confirm: 'Has the cause been removed? Work starts again at once.',
     main: true,
   });
+  // It does not take the place of Pause, where the second click of a double click would land.
+  const resume = command('resume', 'Resume', { main: true });
   return [
     reason !== null && banner('breaker', 'bad', 'The breaker is open, so no work starts', reason, reset),
-    paused && banner('paused', 'warn', 'Work is paused', 'Running phases will end, and no more will start.'),
+    paused && banner('paused', 'warn', 'Work is paused', 'Running phases will end, and no more will start.', resume),
   ];
 }
 
@@ -52,7 +54,7 @@ export function layout({ title, place, content }: Page, frame: Frame) {
     html`<div id="page" data-version="${version}" data-poll-ms="${dashboardLimits.pollMs}">
 <header class="top"><div class="brand"><img src="/assets/icon.svg" alt="" width="22" height="22"><b>Issue-Fixer</b><span>${repository}</span>${shadow && html`<span class="badge plain">shadow mode</span>`}</div>
 <nav aria-label="Pages">${Object.entries(places).map(([name, href]) => choice(href, name, name === place))}</nav>
-${breaker.paused ? command('resume', 'Resume', { main: true }) : command('pause', 'Pause')}</header>
+${breaker.paused ? html`<form><button disabled>Paused</button></form>` : command('pause', 'Pause')}</header>
 <main><div id="halts" aria-live="polite">${halts(breaker)}${problem !== null && banner('configuration', 'bad', 'The configuration is wrong', problem)}</div>${content}</main></div>
 <div class="toasts" role="status"><p id="offline" hidden></p><p id="reply" hidden></p></div>`,
   );

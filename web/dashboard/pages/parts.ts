@@ -23,7 +23,11 @@ export const outside = (url: string, label: string) =>
 export const command = (action: string, label: string, options: { confirm?: string; main?: boolean } = {}) =>
   html`<form method="post" action="${action}" data-confirm="${options.confirm}"><button class="${options.main && 'main'}">${label}</button></form>`;
 
-export const empty = (text: string) => html`<p class="empty">${text}</p>`;
+/** Text that was written for a terminal too: what it has in backticks is shown as code. */
+export const sentences = (text: string) =>
+  html`${text.split(/(?<!`)`([^`\n]+)`(?!`)/).map((part, index) => (index % 2 === 1 ? html`<code>${part}</code>` : part))}`;
+
+export const empty = (text: string) => html`<p class="empty">${sentences(text)}</p>`;
 
 export const section = (id: string, title: string, content: Markup | Markup[], aside?: Markup | string | false) =>
   html`<section id="${id}" aria-labelledby="${id}-title"><header><h2 id="${id}-title">${title}</h2>${aside && html`<span>${aside}</span>`}</header>${content}</section>`;

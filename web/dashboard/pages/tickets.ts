@@ -8,11 +8,11 @@ import { grouped, groupOf, newestFirst } from '../groups.ts';
 import { dashboardLimits } from '../limits.ts';
 import { links } from '../links.ts';
 import type { Page } from './layout.ts';
-import { badge, choice, empty, number, time } from './parts.ts';
+import { badge, choice, empty, number, sentences, time } from './parts.ts';
 
 const line = (row: Row, breaker: BreakerContext) => html`<li id="row-${row.id}"><a href="${links.ticket(row.id)}">
 <span class="what"><span class="key">${row.key}</span> <b>${row.title}</b></span>${badge(groupOf(row))}
-<span class="why">${clip(reasonFor(row, breaker))}</span><span class="when">${dollars(row.costUsd)} · ${time(row.updatedAt, 'ago')}</span></a></li>`;
+<span class="why">${sentences(clip(reasonFor(row, breaker)))}</span><span class="when">${dollars(row.costUsd)} · ${time(row.updatedAt, 'ago')}</span></a></li>`;
 
 export const ticketList = (rows: Row[], breaker: BreakerContext) =>
   html`<ul class="rows">${rows.map((row) => line(row, breaker))}</ul>`;

@@ -16,14 +16,21 @@ function turnsOf(text: string) {
   return turns.filter((turn) => turn.text.trim());
 }
 
-export function transcript(content: Buffer) {
-  const turns = turnsOf(content.toString());
-  if (turns.length === 0) return empty('The agent printed nothing.');
-  // The end says why a run stopped.
-  const shown = turns.slice(-dashboardLimits.turnsMax).map(({ who, kind, text }) => {
-    const short = clip(text.trimEnd(), turns.length > 1 ? dashboardLimits.turnCharsMax : dashboardLimits.textCharsMax);
+const turnList = (turns: Turn[], charsMax: number) =>
+  html`<ol class="turns">${turns.map(({ who, kind, text }) => {
+    const short = clip(text.trimEnd(), charsMax);
     return html`<li class="${kind}"><b>${who}</b>${kind === 'said' ? html`<p>${short}</p>` : code(short, 'wrapped')}</li>`;
-  });
+  })}</ol>`;
+
+export function transcript(printed: string) {
+  const turns = turnsOf(printed);
+  if (turns.length === 0) return empty('The agent has printed nothing.');
+  // The end says why a run stopped.
+  const shown = turns.slice(-dashboardLimits.turnsMax);
   const hidden = turns.length - shown.length;
-  return html`${hidden > 0 && html`<p class="note">The file has ${number(hidden)} earlier turns.</p>`}<ol class="turns">${shown}</ol>`;
+  return html`${hidden > 0 && html`<p class="note">There are ${number(hidden)} earlier turns.</p>`}
+${turnList(shown, turns.length > 1 ? dashboardLimits.turnCharsMax : dashboardLimits.textCharsMax)}`;
 }
+
+export const latestTurns = (printed: string) =>
+  turnList(turnsOf(printed).slice(-dashboardLimits.latestTurnsMax), dashboardLimits.latestTurnCharsMax);
