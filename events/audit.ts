@@ -34,6 +34,8 @@ const resultSchema = z.object({
   labels: z
     .array(z.object({ pullRequest: z.string(), cause: z.enum(Object.keys(rejectionCauses) as RejectionCause[]) }))
     .optional(),
+  /** From `label`: some rejections are still to be labelled. */
+  hasMore: z.boolean().optional(),
   /** From `prepare`: the proposals to implement, and the commit to start from. */
   items: z.array(z.string()).optional(),
   base: z.string().optional(),

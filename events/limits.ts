@@ -41,7 +41,7 @@ export const limits = {
   // A step's progress is one message, and a server takes a mebibyte by default.
   liveTranscriptBytesMax: mebibyte / 2,
   liveLineCharsMax: 50_000,
-  livePromptCharsMax: 100_000,
+  livePromptCharsMax: 70_000,
   liveRunsMax: 200,
   liveDetailCharsMax: 300,
 

@@ -11,7 +11,7 @@ const needs = {
   ...(process.platform === 'linux' && { bubblewrap: ['bwrap'], strace: ['strace'] }),
 };
 
-/** Tests also open a real window and click in it, join hosts in a network, make certificates, and run databases. */
+/** Tests also open a real window and click in it, join hosts in a network, make certificates, run databases, and check metrics. */
 const testNeeds = {
   chromium: needs.chromium.filter((name) => !name.includes('headless')),
   xvfb: ['Xvfb'],
@@ -20,6 +20,7 @@ const testNeeds = {
   openssl: ['openssl'],
   postgresql: ['pg_ctlcluster'],
   'redis-server': ['redis-server'],
+  promtool: ['promtool'],
 };
 
 const aptHas = (name) => /Candidate: \d/.test(output('apt-cache', 'policy', name));
@@ -72,7 +73,9 @@ function installPackages(wanted) {
   const manager = [...(needsSudo ? ['sudo'] : []), '/usr/bin/env', 'DEBIAN_FRONTEND=noninteractive', program];
   // One unreachable source fails the refresh, though the others may have all that we need.
   if (refresh) run([...manager, ...refresh]);
-  const packages = wanted.flatMap((name) => (name === 'chromium' ? browser() : (names[name] ?? name)));
+  // Before Debian 13, promtool comes only with the server.
+  const packageOf = (name) => (name === 'promtool' && !aptHas(name) ? 'prometheus' : (names[name] ?? name));
+  const packages = wanted.flatMap((name) => (name === 'chromium' ? browser() : packageOf(name)));
   if (packages.length > 0) must([...manager, ...install, ...packages]);
 }
 

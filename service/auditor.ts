@@ -1,4 +1,4 @@
-import { join, relative, resolve } from 'node:path';
+import { basename, join, relative, resolve } from 'node:path';
 import { agentRunner } from '../actors/agent/runner.ts';
 import type { AuditorDeps, ImproveSettings } from '../actors/auditor/deps.ts';
 import { needsCheckout } from '../adapters/agents/configured.ts';
@@ -89,7 +89,7 @@ async function wireAuditor(service: Service, config: Config, current: AuditorDep
     agentCheckout,
     home,
     improve: settings ?? null,
-    render: renderReport,
+    render: (report) => renderReport(report, basename(service.root)),
   };
   return { config, deps, close: async () => opened?.close() };
 }

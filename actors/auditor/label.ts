@@ -1,9 +1,9 @@
 import { z } from 'zod';
-import { type RejectionCause, rejectionCauses } from '../../events/audit.ts';
+import { auditorId, type RejectionCause, rejectionCauses } from '../../events/audit.ts';
 import { jsonFile } from '../../lib/files.ts';
 import { withTables } from '../../projections/kpi/tables.ts';
 import { clip } from '../runtime/failures.ts';
-import type { Performer } from './deps.ts';
+import type { AuditorDeps, Performer } from './deps.ts';
 import { auditorLimits } from './limits.ts';
 import { runAgent } from './run-agent.ts';
 
@@ -14,10 +14,18 @@ const unlabelled = `
   WHERE state = 'closed' AND rejection_cause IS NULL AND type = 'commented'
   GROUP BY pull_request, title, ended_at ORDER BY ended_at DESC, id LIMIT $most`;
 
+async function mayLabelMore({ runtime, caps }: AuditorDeps) {
+  const { used } = (await runtime.load('ledger', auditorId)).context;
+  return Math.max(used.runs / caps.agentRuns, used.usd / caps.ticketUsd) < auditorLimits.auditLabelShareMax;
+}
+
+/** It runs until all are labelled, or else a cause's share would change between two audits of the same tickets. */
 export const label: Performer = async (deps, job) => {
-  const rejected = await withTables(deps.runtime.log, deps.tablesPath, (query) =>
-    query<{ id: string; title: string; comments: string[] }>(unlabelled, { most: auditorLimits.auditLabelsMax }),
+  const { auditLabelsMax } = auditorLimits;
+  const found = await withTables(deps.runtime.log, deps.tablesPath, (query) =>
+    query<{ id: string; title: string; comments: string[] }>(unlabelled, { most: auditLabelsMax + 1 }),
   );
+  const rejected = found.slice(0, auditLabelsMax);
   if (rejected.length === 0) return {};
 
   const causes = z.enum(Object.keys(rejectionCauses) as RejectionCause[]);
@@ -30,5 +38,6 @@ export const label: Performer = async (deps, job) => {
         .max(rejected.length),
     }),
   });
-  return { labels };
+  const hasMore = found.length > labels.length && labels.length > 0 && (await mayLabelMore(deps));
+  return hasMore ? { labels, hasMore } : { labels };
 };

@@ -32,8 +32,10 @@ async function record({ runtime, repository, forge }: ReviewsOptions, news: Pull
 
   if (foreignCommits.some((commit) => !context.edits.includes(commit))) {
     const { publication } = (await runtime.load('issue', context.ticket)).context;
-    if (publication) await forge.fetch(publication.branch, signal);
-    // Once the branch is deleted, its commits can no longer be had.
+    // A forge keeps the head of a pull request whose branch has been deleted, and a merge may have put it on the base.
+    for (const source of [publication?.branch, news.head, context.baseBranch]) {
+      if (source && !(await repository.has(news.head))) await forge.fetch(source, signal);
+    }
     const commits = (await repository.has(news.head)) ? await repository.log(context.base, news.head) : [];
     const files = commits.filter(({ commit }) => foreignCommits.includes(commit)).flatMap((commit) => commit.files);
     await runtime.send('outcome', id, {

@@ -93,7 +93,7 @@ export interface Forge {
   /** Whether people outside the team may be able to read what is published. It is asked anew each time. */
   isPublic(signal: AbortSignal): Promise<boolean>;
   defaultBranch(): Promise<string>;
-  /** Brings a branch into our own repository and gives its head, or null if there is no such branch. */
+  /** Brings a branch, or a commit by its full hash, into our own repository. Gives that commit, or null if there is none. */
   fetch(branch: string, signal: AbortSignal): Promise<string | null>;
   listBranches(signal: AbortSignal): Promise<string[]>;
   /** Never replaces a commit, and never changes a pull request that does not hold this very fix. */

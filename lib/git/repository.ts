@@ -52,7 +52,7 @@ export class RemoteError extends Error {}
 /** Our own bare repository. Every change to shared git state goes through it, one at a time. It repairs itself. */
 export interface Repository {
   readonly gitDir: string;
-  /** The branch's head, or null if the remote has no such branch. Throws `RemoteError`. */
+  /** A branch's head, or a commit by its full hash. Null if the remote has neither. Throws `RemoteError`. */
   fetch(remote: Remote, branch: string, signal: AbortSignal): Promise<string | null>;
   /** Makes our own branches the same as the remote's. Throws `RemoteError`. */
   fetchAll(remote: Remote, signal: AbortSignal): Promise<void>;

@@ -71,15 +71,12 @@ export function transfers(
       exclusive(async () => {
         // Hashed, since `a` and `a/b`, or `a` and `A`, can follow each other on the remote but would collide here.
         const ref = `refs/fetched/${createHash('sha1').update(branch).digest('hex')}`;
+        const source = /^[\da-f]{40}$/.test(branch) ? branch : `refs/heads/${branch}`;
         const depth = remote.tipOnly ? '--depth=1' : '--update-shallow';
         try {
-          await transfer(
-            'fetch',
-            remote,
-            [...fetchFlags, depth, '--', remote.url, `+refs/heads/${branch}:${ref}`],
-            signal,
-          );
+          await transfer('fetch', remote, [...fetchFlags, depth, '--', remote.url, `+${source}:${ref}`], signal);
         } catch (error) {
+          if (error instanceof RemoteError && /not our ref|unadvertised object/.test(error.message)) return null;
           const isMissing = error instanceof RemoteError && error.message.includes("fatal: couldn't find remote ref");
           if (isMissing && (isFolder(remote) || !(await listBranches(remote, signal)).includes(branch))) return null;
           throw error;

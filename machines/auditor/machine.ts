@@ -7,7 +7,7 @@ type Action = Extract<StateConfig['entry'], string>;
 
 interface Route {
   target: `#${string}`;
-  guard?: 'hasEverySection' | 'passedGate' | 'mayImplementAgain';
+  guard?: 'hasMoreToLabel' | 'hasEverySection' | 'passedGate' | 'mayImplementAgain';
   actions?: Action[];
 }
 
@@ -58,7 +58,7 @@ const measure: Route = { target: '#measure', actions: ['forgetFailure'] };
 
 const auditing = {
   // Rejections that stay unlabelled are shown as that, so a failure here stops nothing.
-  label: step('label', [measure], measure),
+  label: step('label', [{ guard: 'hasMoreToLabel', target: '#label', actions: ['forgetFailure'] }, measure], measure),
   measure: step('measure', [{ target: '#write', actions: ['forgetFailure'] }], block),
   write: {
     ...step('write', [{ target: '#write', actions: ['nextItem'] }], {

@@ -37,6 +37,7 @@ export const auditorSetup = setup({
       if (!published) return false;
       return improvement.cycle < published.cycle || (!isScheduled(args) && !improvement.publication);
     },
+    hasMoreToLabel: (args) => resultOf(args).hasMore === true,
     hasNothingToDo: ({ context }) => context.todo.length === 0,
     hasEverySection: ({ context }) => Object.keys(context.dropped).length === 0,
     hasCommits: ({ context }) => context.improvement.committed.length > 0,

@@ -68,6 +68,9 @@ function raiseBudget({ phase, budgetMinutes, p90, timeouts }: PhaseFigures): Unr
   return [{ ...byCode, title, change, mode: 'implement', budget: { phase, minutes }, score, reasons }];
 }
 
+const findTheCause =
+  "`issue-fixer status` gives each ticket's reason, and `doctor` tries the setup. Mend the commonest cause before you give it more tickets.";
+
 /** What stops most tickets comes first, even if no model has a remedy for it. */
 function lookIntoBlocking({ limitations }: Findings, others: Unranked[]): Unranked[] {
   const unanswered = limitations.filter(
@@ -75,10 +78,20 @@ function lookIntoBlocking({ limitations }: Findings, others: Unranked[]): Unrank
   );
   return unanswered.map(({ id, title, figure }) => ({
     ...{ ...byCode, limitation: id, title: `Find the cause: ${title.toLowerCase()}`, mode: 'people' },
-    change: `That is so for ${sampleText(figure)}. \`issue-fixer status\` gives each ticket's reason, and \`doctor\` tries the setup. Mend the commonest cause before you give it more tickets.`,
+    change: `That is so for ${sampleText(figure)}. ${findTheCause}`,
     score: severityPoints.high,
     reasons: [`high severity (${signed(severityPoints.high)})`],
   }));
+}
+
+/** The same, where the tickets are too few for any rule, or fail in several ways. */
+function lookIntoFailures({ figures }: Findings['lookBack']): Unranked[] {
+  const [failed, unfixed, unfinished] = [figures.failedRate, figures.unfixedRate, figures.unfinishedRate];
+  const [lost, ended] = [(failed.count ?? 0) + (unfixed.count ?? 0), failed.of - (unfinished.count ?? 0)];
+  if (lost <= ended / 2) return [];
+  const change = `Of ${ended} recent tickets that have ended, ${lost} failed or stayed unfixed. ${findTheCause}`;
+  const reasons = ['always first while most tickets get no fix'];
+  return [{ ...byCode, title: 'Find the cause: most tickets get no fix', change, mode: 'people', score: 0, reasons }];
 }
 
 function adviseOnSamples(reviewed: number, opened: number, published: number) {
@@ -86,12 +99,14 @@ function adviseOnSamples(reviewed: number, opened: number, published: number) {
     return 'Its fixes were published as branches, and only a pull request tells what people made of one. Set `forge` to a host such as GitHub.';
   }
   if (opened === 0) return 'There is no recent pull request yet. Give it more tickets.';
-  const advice = reviewed < opened ? 'Review those that are open, and give it more tickets.' : 'Give it more tickets.';
+  const advice =
+    reviewed < opened
+      ? 'Review those that are open, and give it more tickets. A fix on a branch counts once that is merged or deleted, and `issue-fixer serve` must run to notice.'
+      : 'Give it more tickets.';
   return `Of ${opened} recent pull requests, ${reviewed} have been merged or closed. ${advice}`;
 }
 
-function gatherSamples({ lookBack: { figures }, outlook, limitations }: Findings, others: Unranked[]): Unranked[] {
-  if (limitations.some(isBlocking)) return [];
+function gatherSamples({ lookBack: { figures }, outlook }: Findings, others: Unranked[]): Unranked[] {
   const tested = others.filter(({ test }) => test);
   const isScarce =
     tested.length > 0 ? tested.every(({ mode }) => mode === 'observe') : isUnderpowered(outlook.mergeRateAll);
@@ -106,11 +121,22 @@ function gatherSamples({ lookBack: { figures }, outlook, limitations }: Findings
   return [{ ...byCode, title: 'Gather more reviewed pull requests', change, mode: 'people', score: 0, reasons }];
 }
 
+/** More tickets help only where most of them get somewhere. */
+function adviseFirst(findings: Findings, others: Unranked[]) {
+  if (findings.limitations.some(isBlocking)) return lookIntoBlocking(findings, others);
+  const failures = lookIntoFailures(findings.lookBack);
+  return failures.length > 0 ? failures : gatherSamples(findings, others);
+}
+
 export function rankRoadmap(findings: Findings, ideas: Idea[]): Proposal[] {
   const weighed = [...ideas.flatMap((idea) => weigh(findings, idea)), ...findings.lookBack.phases.flatMap(raiseBudget)];
   const lateness = ({ mode }: Unranked) => Number(mode === 'observe');
-  weighed.sort((one, other) => lateness(one) - lateness(other) || other.score - one.score);
-  const ranked = [...lookIntoBlocking(findings, weighed), ...gatherSamples(findings, weighed), ...weighed];
+  const urgency = ({ limitation }: Unranked) =>
+    Number(findings.limitations.some((one) => one.id === limitation && isBlocking(one)));
+  weighed.sort(
+    (one, other) => urgency(other) - urgency(one) || lateness(one) - lateness(other) || other.score - one.score,
+  );
+  const ranked = [...adviseFirst(findings, weighed), ...weighed];
   return ranked.map((proposal, index) => ({ id: `A${findings.cycle}.${index + 1}`, ...proposal }));
 }
 

@@ -52,7 +52,7 @@ export function addFacts(entry: Entry, add: AddRow) {
     entry.actor === 'ledger' &&
     ('need' in entry.data ? entry.data.need === 'run' : 'usd' in entry.data && entry.data.usd)
   ) {
-    add('spending', entry.id, entry.context.total.runs, entry.context.total.usd);
+    add('spending', entry.id, entry.context.total.runs, entry.context.total.usd, entry.context.generation);
   }
   if (entry.actor === 'outcome') {
     const { result, endedAt, mergeCommit, ticketReopened } = entry.context;

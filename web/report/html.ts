@@ -1,11 +1,11 @@
 import type { Block, Card, Page, Tile } from './blocks.ts';
 import { barChart, chartStyle, trendChart } from './charts.ts';
-import { html, Markup } from './markup.ts';
+import { html, Markup, sentences } from './markup.ts';
 import { pageStyle } from './style.ts';
 
 const card = ({ title, badge, tone, text, bars, facts }: Card) => html`<article class="card">
 <header><h3>${title}</h3><span class="badge ${tone}">${badge}</span></header>
-${text && html`<p class="prose">${text}</p>`}${bars && barChart('', bars)}<ul>${facts.map((fact) => html`<li>${fact}</li>`)}</ul></article>`;
+${text && html`<p class="prose">${sentences(text)}</p>`}${bars && barChart('', bars)}<ul>${facts.map((fact) => html`<li>${fact}</li>`)}</ul></article>`;
 
 const tile = ({ label, value, detail, formula }: Tile) =>
   html`<div class="tile">${label}<b>${value}</b><small><span>${detail}</span><code>${formula}</code></small></div>`;
@@ -33,7 +33,7 @@ ${block.rows.map((row) => html`<tr>${row.map(cell)}</tr>\n`)}</table>`;
     case 'prose':
       return html`<p class="prose">${withQuietDetails(block.text)}</p>\n`;
     default:
-      return html`<p class="${block.kind}">${block.text}</p>\n`;
+      return html`<p class="${block.kind}">${sentences(block.text)}</p>\n`;
   }
 }
 

@@ -1,7 +1,7 @@
 import { limits } from '../../events/limits.ts';
 import { detectionText } from '../../projections/audit/effect.ts';
 import type { Findings } from '../../projections/audit/findings.ts';
-import type { Limitation } from '../../projections/audit/limitations.ts';
+import { type Limitation, rules } from '../../projections/audit/limitations.ts';
 import { type Proposal, proposalTrailer, type Review, verdictText } from '../../projections/audit/proposal.ts';
 import { definitions } from '../../projections/kpi/definitions.ts';
 import { amountText, dateText, figureText } from '../../projections/kpi/figure.ts';
@@ -104,9 +104,11 @@ export const limitationBlocks = ({ limitations, lookBack }: Findings): Block[] =
   ),
 ];
 
-function proposalCard({ id, title, change, mode, test, score, reasons, by }: Proposal): Card {
+function proposalCard({ id, title, change, mode, test, score, reasons, by, limitation }: Proposal): Card {
   const badges = { implement: 'to implement', observe: 'observation only', people: 'for people' };
   const facts = [mode === 'people' ? `Ranked: ${reasons.join(', ')}.` : `Score ${score}: ${reasons.join(', ')}.`];
+  const against = limitation && rules[limitation];
+  if (against) facts.unshift(`Against the limitation "${against.title}" (${limitation}).`);
   if (test) {
     const { from, to, needed } = test.detection;
     const sample =
@@ -125,6 +127,21 @@ function proposalCard({ id, title, change, mode, test, score, reasons, by }: Pro
   };
 }
 
+/** What the roadmap's words mean, and how to act on it. */
+function roadmapNotes(roadmap: Proposal[]) {
+  const [toImplement, toObserve] = ['implement', 'observe'].map((mode) => roadmap.find((one) => one.mode === mode));
+  const byHand = toImplement ?? toObserve;
+  return [
+    toImplement && 'Run `issue-fixer improve` to get those marked "to implement" as a draft pull request.',
+    byHand &&
+      `If you make a change by hand, end its commit message with a line such as \`${proposalTrailer(byHand.id)}\`, so that the next audit tests it.`,
+    toObserve &&
+      `"Observation only" means that a change could not be judged within ${projectionLimits.auditDetectCyclesMax} cycles, so \`improve\` skips it.`,
+    `A cycle is the ${days(limits.auditCycleMs)} between two audits.`,
+  ];
+}
+
 export const roadmapBlocks = (roadmap: Proposal[]): Block[] => [
   roadmap.length > 0 ? { kind: 'cards', cards: roadmap.map(proposalCard) } : finding('Nothing is proposed.'),
+  note(roadmapNotes(roadmap).filter(Boolean).join(' ')),
 ];

@@ -20,3 +20,7 @@ function textOf(part: Part): string {
 /** Everything put into the template stays text, unless it was itself made by `html`. */
 export const html = (strings: TemplateStringsArray, ...parts: Part[]) =>
   new Markup(String.raw({ raw: strings }, ...parts.map(textOf)));
+
+/** Text that was written for a terminal too: what it has in backticks is shown as code. */
+export const sentences = (text: string) =>
+  html`${text.split(/(?<!`)`([^`\n]+)`(?!`)/).map((part, index) => (index % 2 === 1 ? html`<code>${part}</code>` : part))}`;

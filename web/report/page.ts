@@ -13,7 +13,7 @@ import {
   worthText,
 } from './measurements.ts';
 
-export function pageOf(report: Report): Page {
+export function pageOf(report: Report, repository: string): Page {
   const { findings, roadmap, prose } = report;
   const content: Record<Section, Block[]> = {
     'follow-up': followUpBlocks(findings),
@@ -36,10 +36,11 @@ export function pageOf(report: Report): Page {
   }
 
   const missing = missingSections(report).length;
+  const commentary = missing < sectionNames.length ? ', and a model wrote the commentary' : '';
   return {
-    title: `Issue-Fixer audit ${findings.cycle}`,
+    title: `Issue-Fixer audit ${findings.cycle}: ${repository}`,
     subtitle:
-      `${dateText(findings.asOf)}. Code computed every figure and verdict, and a model wrote the commentary. Figures ` +
+      `${dateText(findings.asOf)}. Code computed every figure and verdict${commentary}. Figures ` +
       "are for all time unless they say otherwise. Intervals are 95%, and each short code is the hash of a figure's formula.",
     warning:
       missing > 0

@@ -21,6 +21,7 @@ nav a { width: 270px }
 a { color: var(--accent) }
 small, .note { color: var(--muted); font-size: 13px }
 code { color: var(--muted); font: 11px ui-monospace, monospace; white-space: nowrap }
+p code { color: inherit; font-size: .9em; white-space: normal }
 .finding { font-weight: 600 }
 .prose { white-space: pre-line }
 .warning, .placeholder { max-width: none; padding: 10px 14px; border: 1px dashed var(--warn); border-radius: 8px; color: var(--warn) }

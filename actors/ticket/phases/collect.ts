@@ -22,7 +22,7 @@ const resultSchema = z.object({
 });
 
 /** The folders that outlast a new start. */
-const lasting = ['answers', 'asked', 'demonstrate', 'questions', 'rounds'];
+const lasting = ['answers', 'asked', 'demonstrate', 'published', 'questions', 'rounds'];
 
 export const collect = definePhase({
   name: 'collect',

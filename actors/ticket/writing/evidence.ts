@@ -37,16 +37,25 @@ export function keepAsPublished(ticket: TicketState) {
   for (const [name, path] of currentEvidence(ticket)) ticket.artifacts.copy(path, `published/${name}`);
 }
 
+/** A retry takes back nothing that was published. That evidence stays, under names which set it apart from the new. */
+function allEvidence(ticket: TicketState): Source[] {
+  const { context, artifacts } = ticket;
+  const published = artifacts.paths('published').map((path): Source => [basename(path), path]);
+  if (context.publication) return published;
+  // Until `collect` has run again, the phases' folders still hold the published work.
+  const isStale = published.length > 0 && context.base === null && artifacts.paths('fix').length > 0;
+  return [
+    ...published.map(([name, path]): Source => [`earlier-${name}`, path]),
+    ...(isStale ? [] : currentEvidence(ticket)),
+  ];
+}
+
 export async function readEvidence(
   ticket: TicketState,
   isWanted: (name: string) => boolean = () => true,
 ): Promise<Files> {
-  const { context, artifacts } = ticket;
-  const published = artifacts.paths('published').map((path): Source => [basename(path), path]);
-  const all: Source[] = [
-    ...(context.publication ? published : currentEvidence(ticket)),
-    ['comment.md', 'announce/notice.md'],
-  ];
+  const { artifacts } = ticket;
+  const all: Source[] = [...allEvidence(ticket), ['comment.md', 'announce/notice.md']];
   const sources = all.filter(([name]) => isWanted(name));
   const files = await artifacts.files(sources.map(([, path]) => path));
   return Object.fromEntries(sources.flatMap(([name, path]) => (files[path] ? [[name, files[path]]] : [])));

@@ -37,7 +37,7 @@ CREATE TABLE publications (
 -- The ledger's running totals, which include runs that failed or crashed. Audits are the ticket `auditor`.
 CREATE TABLE spending (
   seq BIGINT, recorded_at TIMESTAMP, ticket VARCHAR,
-  total_runs INTEGER, total_usd DOUBLE
+  total_runs INTEGER, total_usd DOUBLE, generation INTEGER
 );
 
 -- What people did with a pull request: the event, and how the pull request stood after it.

@@ -89,10 +89,11 @@ SELECT usd AS x, (SELECT count(*) FROM outcomes WHERE outcomes.ticket = chosen.t
 FROM chosen WHERE (SELECT max(usd) FROM chosen) > 0;
 
 -- name: auditCost
--- Audits belong to no ticket and no app, so they count by when they ran.
-SELECT x FROM (
-  SELECT recorded_at, total_usd - lag(total_usd, 1, 0) OVER (ORDER BY seq) AS x FROM spending WHERE ticket = 'auditor'
-) WHERE x > 0 AND epoch_ms(recorded_at) >= $from AND epoch_ms(recorded_at) < $to AND $app::VARCHAR IS NULL;
+-- Audits belong to no ticket and no app, so they count by when they ran. Each audit or improvement is a generation.
+SELECT sum(x) AS x FROM (
+  SELECT recorded_at, generation, total_usd - lag(total_usd, 1, 0) OVER (ORDER BY seq) AS x FROM spending WHERE ticket = 'auditor'
+) WHERE x > 0 AND epoch_ms(recorded_at) >= $from AND epoch_ms(recorded_at) < $to AND $app::VARCHAR IS NULL
+GROUP BY generation;
 
 -- name: hoursSaved
 -- Every review is charged. A fix that was reverted, or whose ticket came back, saved nothing.

@@ -2,7 +2,7 @@ import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { ArtifactTree } from '../../../events/artifact-tree.ts';
-import { addHistory, auditScript, poorHistory, withAuditor } from '../../support/auditing.ts';
+import { abridged, addHistory, auditScript, poorHistory, withAuditor } from '../../support/auditing.ts';
 import { day, many } from '../../support/history.ts';
 import { eventually, makeProject } from '../../support/project.ts';
 import { never } from '../../support/scripted-agent.ts';
@@ -30,6 +30,25 @@ test('a section whose text is rejected twice stays a placeholder, and blocks pub
     code: 2,
     stderr: expect.stringContaining('No audit has been published'),
   });
+});
+
+test("one audit labels every rejection, so that a cause's share is the same in the next", async () => {
+  const labelAll = ({ inputs }) => ({
+    result: {
+      labels: JSON.parse(inputs['rejected.json']).map(({ id, comments }) => ({ pullRequest: id, cause: comments })),
+    },
+  });
+  const project = await makeProject({ script: auditScript({ 'audit-label': labelAll }) });
+  const rejected = (index: number) => ({
+    at: Date.now() - (20 + index / 10) * day,
+    pr: { state: 'closed', comment: index < 42 ? 'notABug' : 'wrongApproach' },
+  });
+  await addHistory(project, abridged(many(126, rejected)));
+
+  const { markdown } = await project.json('audit');
+
+  expect(readFileSync(markdown, 'utf8')).toContain('| Wrong approach | 66.7% | 84 of 126 ');
+  expect(runsOf(project, 'audit-label')).toHaveLength(3);
 });
 
 test('a `command` agent that is a file of the repository writes the audit too', async () => {

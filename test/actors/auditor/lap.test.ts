@@ -73,5 +73,5 @@ test('a proposal goes from the report to a draft pull request, is merged, and th
   expect(opening).toContain('before: 29.9% (75 of 251;');
   expect(next).toContain('### A2.1 Plan for empty lists');
   expect(next).toContain('A1.1: improved (+1)');
-  expect((await project.json('kpi')).figures.auditCost.value).toBeCloseTo(1.2);
+  expect((await project.json('kpi')).figures.auditCost).toMatchObject({ value: expect.closeTo(1.2), of: 2 });
 });

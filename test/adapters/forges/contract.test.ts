@@ -1,6 +1,8 @@
 import { rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
+import { readReviews } from '../../../actors/leader/reviews.ts';
+import { worldWith } from '../../simulation/story.ts';
 import { members, setUp, signal } from './members.ts';
 
 const branch = 'issue-fixer/cart';
@@ -60,6 +62,24 @@ describe.for(members)('$name', (member) => {
       { id: ids[0], state: 'merged', mergeCommit, foreignCommits: [] },
       { id: ids[1], state: 'closed', mergeCommit: null },
     ]);
+  });
+
+  test("people's edit is known by its files, although they merged it and deleted its branch between two polls", async () => {
+    const { host, forge, repository, base, publish, commitOn } = await setUp(member);
+    const publication = await publish({ files: { 'cart.js': 'fixed\n', 'old.js': 'changed\n' } });
+    const id = publication.pullRequest?.id ?? publication.branchId;
+    const { runtime, log } = await worldWith({ tickets: [{}] }).play();
+    const pushed = { ticket: 'jira:WEB-1', url: '', baseBranch: 'main', base, head: publication.head, files: [] };
+    await runtime.send('outcome', id, { type: 'pushed', ...pushed });
+    commitOn(branch, { 'cart.js': 'fixed better\n' });
+    host.merge(publication);
+
+    await readReviews({ runtime, forge, repository, trackerFor: () => ({ look: async () => null }) }, [id], signal);
+
+    const edited = log.entries.find(({ type }) => type === 'edited');
+    // Without a pull request, a squash that drops our message leaves nothing to know the fix by.
+    expect(edited?.data.files).toEqual(member.hasPullRequests ? ['cart.js'] : undefined);
+    expect(await forge.fetch('9'.repeat(40), signal)).toBeNull();
   });
 
   test('a fix that waits is listed with its marker, until it is merged', async () => {

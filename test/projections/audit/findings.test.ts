@@ -47,6 +47,14 @@ test('where most tickets fail, that comes first, and nobody is told to give it m
   ]);
 });
 
+test('that also holds for a handful of tickets that fail in different ways', async () => {
+  const ends = ['failed', 'failed', 'unfixed', 'unfixed', 'published', 'queued', 'queued', 'queued'];
+  const findings = await findingsOf(many(ends.length, (index) => ({ at: ago(20), end: ends[index] })));
+  expect(rankRoadmap(findings, [])).toMatchObject([
+    { mode: 'people', change: expect.stringContaining('Of 5 recent tickets that have ended, 4 failed') },
+  ]);
+});
+
 test('a team whose fixes are local branches is told how to get reviews measured', async () => {
   const [first] = rankRoadmap(await findingsOf(many(24, { at: ago(20), local: true })), []);
   expect(first.change).toMatch(/published as branches.*Set `forge`/);

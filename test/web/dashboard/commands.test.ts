@@ -40,6 +40,53 @@ test('every command works by keyboard, and a live update keeps what is being typ
   expect(faults).toEqual([]);
 });
 
+test('a second click on Pause does not resume, and a reply goes away by itself', async () => {
+  const { url, runtime } = await openDashboard();
+  const { page } = await visit(url);
+  const { x, y, width, height } = await page.getByRole('button', { name: 'Pause' }).boundingBox();
+  const click = () => page.mouse.click(x + width / 2, y + height / 2);
+
+  await click();
+  await see(page.locator('#paused')).toBeVisible();
+  await click();
+  await page.getByRole('button', { name: 'Resume' }).click();
+  await see(page.locator('#reply')).toHaveText('Resumed.');
+  await see(page.locator('#reply')).toBeHidden();
+  const events = [];
+  await runtime.log.read({ of: { actor: 'breaker', id: 'shared' } }, ({ type }) => events.push(type));
+  expect(events).toEqual(['paused', 'resumed']);
+});
+
+test('a draft outlasts the slider and a reload, but not its question, and a long answer can be read', async () => {
+  const { url, addTicket, advance, text } = await openDashboard();
+  const ticket = await addTicket({ key: 'A-1' }, ...asking('Does `npm start` work?'));
+  const { page, go } = await visit(url);
+  await go(ticket);
+  const [box, status] = [page.getByLabel('Your answer'), page.locator('#ticket-status')];
+  await see(status.locator('code')).toHaveText('npm start');
+  await see(status).toContainText('Edit the ticket, or answer below.');
+
+  await box.fill('It does');
+  await page.getByRole('slider').press('Home');
+  await see(box).toHaveCount(0);
+  await page.getByRole('slider').press('End');
+  await see(box).toHaveValue('It does');
+  await page.reload();
+  await see(box).toHaveValue('It does');
+
+  const answer = `${'A colleague was quicker. '.repeat(30)}The end.`;
+  await text(`${ticket}/answer`, { method: 'POST', body: new URLSearchParams({ text: answer }) });
+  await advance('file:A-1', ...asking('Which browser?'));
+  await see(status).toContainText('Which browser?');
+  await see(box).toHaveValue('');
+
+  const said = page.locator('#timeline').getByText(answer);
+  const isCut = () => said.evaluate((one) => one.scrollHeight > one.clientHeight);
+  expect(await isCut()).toBe(true);
+  await said.click();
+  expect(await isCut()).toBe(false);
+});
+
 test('a command goes to its own ticket, also when another has the same key', async () => {
   const { runtime, addTicket, text } = await openDashboard();
   const older = await addTicket({ key: 'A-1' });

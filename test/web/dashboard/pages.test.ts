@@ -8,7 +8,7 @@ import { announceWorker } from '../../../service/live-workers.ts';
 import { BoardCache } from '../../../web/dashboard/board-cache.ts';
 import { dashboardLimits } from '../../../web/dashboard/limits.ts';
 import { stages } from '../../../web/dashboard/pages/stages.ts';
-import { many, ticketEntries } from '../../support/history.ts';
+import { day, kpisOf, many, seed, ticketEntries } from '../../support/history.ts';
 import { lowerLimits } from '../../support/lower-limits.ts';
 import { eventually } from '../../support/project.ts';
 import { asking, openDashboard, see, visit } from './support.ts';
@@ -76,7 +76,8 @@ test('a search ignores accents, a replayed page shows no later cost, and Retry w
   expect(await text('tickets?q=ecran')).toContain('ÉCRAN noir');
   expect(await text(ticket)).toContain('$3.50');
   expect(await text(`${ticket}?event=4`)).not.toContain('$3.50');
-  expect(await text('tickets/file:done')).toMatch(/Its fix is already published on fix.+done\./);
+  expect(await text(`${ticket}?event=3`), 'a replayed phase has no age').not.toContain('data-style="ago"');
+  expect(await text('tickets/file:done')).toMatch(/Its fix is already published in https.+done\./);
 });
 
 test('the board offers to end a wait, and does not say that work may start', async () => {
@@ -92,7 +93,36 @@ test('an audit that has stopped says why and how to go on, and none is promised 
   await runtime.send('auditor', 'shared', { type: 'audit.requested', by: 'person' });
   await runtime.send('breaker', 'shared', { type: 'paused' });
   expect(await text('audits')).toMatch(
-    /Audit 1 waits before \w+\. Work is paused\..*issue-fixer audit.*None is scheduled/s,
+    /Audit 1 waits before \w+\. Work is paused\..*issue-fixer audit.*None is scheduled.*href="audits&#x2F;1".*draft/s,
+  );
+  expect(await text('audits/1')).toMatch(/audit 1: shop.*Draft, not published.*has not got to it yet/s);
+
+  await runtime.send('breaker', 'shared', { type: 'resumed' });
+  const stamp = async () => ({ step: (await runtime.load('auditor', 'shared')).context.step, phase: 'label' });
+  const send = async (event) => runtime.send('auditor', 'shared', { ...(await stamp()), ...event });
+  await send({ type: 'phase.started', owner: 'here', deadline: Date.now() + 1e7 });
+  expect(await text('audits')).toContain('Audit 1 is at label');
+  await send({ type: 'phase.interrupted', cause: 'shutdown', reason: 'The process was asked to stop.' });
+  expect(await text('audits')).toContain('waits before label. The process was asked to stop.');
+  await send({ type: 'phase.started', owner: 'here', deadline: Date.now() - 1 });
+  expect(await text('audits')).toContain('waits before label. Its process has died.');
+});
+
+test('the figures say how to get a first ticket, and then give the phase times of all history, as `kpi` does', async () => {
+  const { text, store } = await openDashboard();
+  expect(await text('figures')).toContain('Put a Markdown file that describes a bug in the ticket folder');
+
+  const declined = (daysAgo: number, runMinutes: number) => ({
+    at: Date.now() - daysAgo * day,
+    end: 'declined',
+    runMinutes,
+  });
+  const drafts = [...many(3, declined(200, 8)), ...ticketEntries(declined(1, 2))];
+  await seed(store.nats.connection, drafts);
+  const { p90 } = (await kpisOf(drafts)).phases.find(({ phase }) => phase === 'triage');
+  expect(p90).toMatchObject({ value: 8, of: 4 });
+  expect(await text('figures')).toMatch(
+    new RegExp(`triage, budget \\d+ min</span><b>8 min</b>.*?n &#x3D; 4 <code>${p90.formula}`, 's'),
   );
 });
 
@@ -122,7 +152,7 @@ test('a video is served in ranges, and one that has expired says so', async () =
   const ticket = await addTicket({ key: 'A-1' }, { files: { 'run.webm': '0123456789', 'transcript.jsonl': 'Hello' } });
   const { page, go } = await visit(url);
   await go(`${ticket}/steps/4`);
-  const address = await page.locator('video').getAttribute('src');
+  const address = await page.locator('video source').getAttribute('src');
   async function part(range: string) {
     const response = await ask(address, { headers: { range } });
     return [response.status, response.headers.get('content-range'), await response.text()];
@@ -131,13 +161,16 @@ test('a video is served in ranges, and one that has expired says so', async () =
   expect(await part('bytes=2-4')).toEqual([206, 'bytes 2-4/10', '234']);
   expect(await part('bytes=8-99')).toEqual([206, 'bytes 8-9/10', '89']);
   expect(await part('bytes=0-0')).toEqual([206, 'bytes 0-0/10', '0']);
-  expect(await part('bytes=50-')).toEqual([200, null, '0123456789']);
+  expect(await part('bytes=-3')).toEqual([206, 'bytes 7-9/10', '789']);
+  expect(await part('bytes=50-')).toEqual([416, 'bytes */10', '']);
+  expect(await part('bytes=0-1,4-5')).toEqual([200, null, '0123456789']);
 
   await store.nats.connection.request('$JS.API.STREAM.PURGE.OBJ_issue-fixer-expiring', '', { timeout: 60_000 });
-  await page.reload();
-  await see(page.getByRole('region', { name: 'Transcript' })).toContainText('kept for 30 days');
-  await page.locator('video').evaluate((video) => video.play().catch(String));
+  await page.locator('video').evaluate((video) => void video.play().catch(String));
   await see(page.getByRole('status')).toContainText('kept for 30 days');
+  await page.reload();
+  for (const name of ['Transcript', 'run.webm'])
+    await see(page.getByRole('region', { name })).toContainText('kept for 30 days');
 });
 
 test('a ticket whose files are lost, or that a later release wrote, still has its page', async () => {
@@ -169,7 +202,7 @@ test('an unchanged page is not drawn again, and the board leaves memory when nob
   await eventually(async () => (await boardCache.board()) && board.mock.calls.length > 1);
 });
 
-test('the metrics count what the log holds, and the health check fails only without the log', async () => {
+test('the metrics count what the log holds, Prometheus finds no fault in them, and the health check fails only without the log', async () => {
   const drafts = [...many(2, {}), ...ticketEntries({ end: 'declined' })];
   const { store, runtime, text, ask, addTicket } = await openDashboard(drafts, { caps: { dayUsd: 40 } });
   const run = { ticket: 'file:A-1', step: 1, usd: 1.5 };
@@ -183,10 +216,11 @@ test('the metrics count what the log holds, and the health check fails only with
   await runtime.send('breaker', 'shared', { type: 'tripped', reason: 'No credit.' });
   await runtime.send('breaker', 'shared', { type: 'held', key: 'app:a"b\\c\n', reason: '', until: Date.now() + 1e6 });
 
-  const samples = (await text('/metrics')).split('\n').filter((line) => line && !line.startsWith('#'));
+  const metrics = await text('/metrics');
 
-  for (const line of samples) expect(line).toMatch(/^[a-z_]+(\{[a-z]+="([^"\\]|\\["\\n])*"\})? [\d.]+$/);
-  expect(samples.map((line) => line.replace('issue_fixer_', ''))).toEqual(
+  const promtool = spawnSync('promtool', ['check', 'metrics'], { input: metrics, encoding: 'utf8' });
+  expect(promtool).toMatchObject({ status: 0, stdout: '', stderr: '' });
+  expect(metrics.split('\n').map((line) => line.replace('issue_fixer_', ''))).toEqual(
     expect.arrayContaining([
       'tickets{state="published"} 2',
       'tickets{state="failed"} 0',

@@ -1,3 +1,5 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { addHistory, auditScript, poorHistory } from '../../support/auditing.ts';
 import { counter } from '../../support/counter-app.ts';
@@ -86,8 +88,11 @@ test('the figures are those of `kpi`, and an audit can be read', async () => {
   await see(page.getByText('No audit has reported yet.')).toBeVisible();
   expect((await project.run('audit')).code).toBe(0);
   await page.getByRole('link', { name: /Audit 1.*published.*in force/ }).click();
-  const report = page.frameLocator('iframe');
-  await report.locator('a[href="#roadmap"]').click();
-  await see(report.locator('#roadmap').getByText('Have the review read every caller')).toBeInViewport();
+  await page.locator('a[href="#roadmap"]').click();
+  await see(page.locator('#roadmap').getByText('Have the review read every caller')).toBeInViewport();
+  expect((await page.pdf()).toString('latin1').match(/\/Type \/Page\b/g).length).toBeGreaterThan(3);
+  await page.getByRole('link', { name: 'Back to the dashboard' }).click();
+  const [download] = await Promise.all([page.waitForEvent('download'), page.getByText('Download').click()]);
+  expect(readFileSync(await download.path())).toEqual(readFileSync(join(project.home, 'reports/audit-1.html')));
   expect(faults).toEqual([]);
 });

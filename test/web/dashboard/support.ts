@@ -1,4 +1,4 @@
-import { mkdtempSync, rmSync } from 'node:fs';
+import { mkdirSync, mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { expect as briefly, chromium } from '@playwright/test';
@@ -18,14 +18,15 @@ import { seed } from '../../support/history.ts';
 /** Playwright's waiting assertions, with time for a busy machine. */
 export const see = briefly.configure({ timeout: 120_000 });
 
-/** A page in Chromium that agrees to every question. `faults` has its errors and its requests to other origins. */
+/** A page in Chromium that agrees to all `questions`. `faults` has its errors and its requests to other origins. */
 export async function visit(url: string, options = {}) {
   const browser = await chromium.launch({ executablePath: (await findBrowser()).chromium });
   onTestFinished(() => browser.close());
   const page = await (await browser.newContext(options)).newPage();
   const faults: string[] = [];
   page.setDefaultTimeout(120_000);
-  page.on('dialog', (dialog) => dialog.accept());
+  const questions: string[] = [];
+  page.on('dialog', (dialog) => questions.push(dialog.message()) && dialog.accept());
   page.on('pageerror', (error) => faults.push(error.message));
   page.on('console', (message) => message.type() === 'error' && faults.push(message.text()));
   page.on('request', (request) => {
@@ -33,12 +34,13 @@ export async function visit(url: string, options = {}) {
     if (protocol !== 'data:' && origin !== new URL(url).origin) faults.push(request.url());
   });
   await page.goto(url);
-  return { page, faults, go: (path: string) => page.goto(new URL(path, url).href) };
+  return { page, faults, questions, go: (path: string) => page.goto(new URL(path, url).href) };
 }
 
-/** The dashboard in this process, over a real log that nothing works on. */
-export async function openDashboard(drafts = [], settings = {}, problem = null) {
-  const home = mkdtempSync(join(tmpdir(), 'issue-fixer-dashboard-'));
+/** The dashboard in this process, over a real log. Nothing works on it, unless it is that of a project's state folder. */
+export async function openDashboard(drafts = [], settings = {}, problem = null, projectHome?: string) {
+  const home = projectHome ?? mkdtempSync(join(tmpdir(), 'issue-fixer-dashboard-'));
+  mkdirSync(home, { recursive: true });
   let finish: (value?: unknown) => void;
   const finished = new Promise((resolve) => {
     finish = resolve;
@@ -51,7 +53,7 @@ export async function openDashboard(drafts = [], settings = {}, problem = null) 
     onTestFinished(async () => {
       finish();
       await closed;
-      rmSync(home, { recursive: true });
+      if (!projectHome) rmSync(home, { recursive: true });
     });
   });
   await seed(store.nats.connection, drafts);
@@ -60,7 +62,8 @@ export async function openDashboard(drafts = [], settings = {}, problem = null) 
 
   async function serve(dashboard = {}) {
     const config = configSchema.parse({ apps: [{ name: 'shop', serve: 'true' }], ...settings, dashboard });
-    const served = await serveDashboard({ ...store, config: { current: config, problem }, runtime }, config);
+    const live = { current: config, problem, refresh: async () => config };
+    const served = await serveDashboard({ ...store, config: live, runtime }, config);
     onTestFinished(served.close);
     return { url: served.url, close: served.close };
   }
@@ -69,24 +72,10 @@ export async function openDashboard(drafts = [], settings = {}, problem = null) 
   const ask = (path: string, { headers = {}, ...init } = {}) =>
     fetch(new URL(path, url), { ...init, headers: { authorization: `Bearer ${token}`, ...headers } });
 
-  /** Admits a ticket, and completes a phase for each of `results`, whose `files` join the artifact tree. */
-  async function addTicket(ticket: { key: string }, ...results) {
-    const whole = {
-      source: 'file',
-      id: ticket.key,
-      title: 'A bug',
-      location: '',
-      priority: 3,
-      createdAt: 0,
-      status: 'open',
-      revision: 'first',
-      lastReply: null,
-      ...ticket,
-    };
-    const id = `${whole.source}:${whole.id}`;
+  /** Completes a phase for each of `results`, whose `files` join the artifact tree. */
+  async function advance(id: string, ...results) {
     const send = (event) => runtime.send('issue', id, event);
-    let { state, context } = await send({ type: 'admitted', ticket: whole, bounds: ticketBounds });
-    if (results.length > 0) ({ context } = await send({ type: 'claimed', worker: 'worker', lease: 1 }));
+    let { state, context } = await send({ type: 'claimed', worker: 'worker', lease: 1 });
     for (const { files = {}, folder = state, ...result } of results) {
       const stamp = { step: context.step, phase: state };
       const artifacts = await ArtifactTree.open(artifactStore, id, context.artifacts);
@@ -102,11 +91,30 @@ export async function openDashboard(drafts = [], settings = {}, problem = null) 
         ...result,
       }));
     }
+  }
+
+  /** Admits a ticket, and advances it. */
+  async function addTicket(ticket: { key: string }, ...results) {
+    const whole = {
+      source: 'file',
+      id: ticket.key,
+      title: 'A bug',
+      location: '',
+      priority: 3,
+      createdAt: 0,
+      status: 'open',
+      revision: 'first',
+      lastReply: null,
+      ...ticket,
+    };
+    const id = `${whole.source}:${whole.id}`;
+    await runtime.send('issue', id, { type: 'admitted', ticket: whole, bounds: ticketBounds });
+    if (results.length > 0) await advance(id, ...results);
     return `tickets/${encodeURIComponent(id)}`;
   }
 
   const text = async (path: string, init?) => (await ask(path, init)).text();
-  return { store, runtime, url, token, close, serve, ask, text, addTicket };
+  return { store, runtime, url, token, close, serve, ask, text, addTicket, advance };
 }
 
 /** For `addTicket`: as far as a question for a person. */

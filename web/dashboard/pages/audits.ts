@@ -1,8 +1,8 @@
 import { isAuditing, isImproving } from '../../../machines/auditor/machine.ts';
 import type { EntryOf } from '../../../machines/entry.ts';
-import { html } from '../../report/markup.ts';
+import { html, sentences } from '../../report/markup.ts';
 import type { Page } from './layout.ts';
-import { facts, outside, sentences, time } from './parts.ts';
+import { facts, outside, time } from './parts.ts';
 import { reportList } from './reports.ts';
 
 type AuditorEntry = EntryOf<'auditor'>;

@@ -1,7 +1,7 @@
 import type { BreakerContext } from '../../../machines/breaker.ts';
-import { html, type Markup } from '../../report/markup.ts';
+import { html, type Markup, sentences } from '../../report/markup.ts';
 import { dashboardLimits } from '../limits.ts';
-import { choice, command, sentences } from './parts.ts';
+import { choice, command } from './parts.ts';
 
 const places = { Board: './', Tickets: 'tickets', Figures: 'figures', Audits: 'audits' };
 

@@ -18,10 +18,12 @@ export function runningNow(view: TicketView, { costUsd, transcript: printed, run
 }
 
 /** On a run's own page: all that it has shown, but for what it has also left as a file. */
-export function liveSections({ prompt, transcript: printed, isCut, runs }: LiveStep, files: string[]) {
-  const cut = isCut && html`<p class="note">Only the end is kept until a phase has finished.</p>`;
+export function liveSections({ prompt, transcript: printed, isCut, runs }: LiveStep, files: string[], isOver: boolean) {
+  const cut = isCut && html`<p class="note">This is only its end. A run that finishes keeps all of it.</p>`;
   return [
-    runs && !files.includes('result.json') && section('live-runs', 'Runs', runsTable(runs)),
+    runs &&
+      !files.includes('result.json') &&
+      section('live-runs', 'Runs', runsTable(runs, isOver ? 'unfinished' : 'running')),
     prompt &&
       !files.includes('prompt.md') &&
       section('live-prompt', 'Prompt', textOf('prompt.md', Buffer.from(prompt))),

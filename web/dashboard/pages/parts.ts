@@ -1,6 +1,6 @@
 import { toneOf } from '../../../actors/ticket/tone.ts';
 import { amountText } from '../../../projections/kpi/figure.ts';
-import { html, type Markup } from '../../report/markup.ts';
+import { html, type Markup, sentences } from '../../report/markup.ts';
 import { dashboardLimits } from '../limits.ts';
 
 export const number = (value: number) => value.toLocaleString('en-US');
@@ -22,10 +22,6 @@ export const outside = (url: string, label: string) =>
 
 export const command = (action: string, label: string, options: { confirm?: string; main?: boolean } = {}) =>
   html`<form method="post" action="${action}" data-confirm="${options.confirm}"><button class="${options.main && 'main'}">${label}</button></form>`;
-
-/** Text that was written for a terminal too: what it has in backticks is shown as code. */
-export const sentences = (text: string) =>
-  html`${text.split(/(?<!`)`([^`\n]+)`(?!`)/).map((part, index) => (index % 2 === 1 ? html`<code>${part}</code>` : part))}`;
 
 export const empty = (text: string) => html`<p class="empty">${sentences(text)}</p>`;
 

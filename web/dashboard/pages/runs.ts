@@ -9,10 +9,10 @@ const sides: Record<Side, string> = { base: 'On the base', candidate: 'With the 
 const toneOfRun = (side: Side, outcome: string) =>
   outcome === (side === 'candidate' ? 'passed' : 'failed') ? (side === 'candidate' ? 'good' : 'plain') : 'bad';
 
-export function runsTable(runs: Pick<LiveRun, 'side' | 'commit' | 'result'>[]) {
+export function runsTable(runs: Pick<LiveRun, 'side' | 'commit' | 'result'>[], withoutResult = 'running') {
   const rows = runs.map(({ side, commit, result }) => [
     html`${sides[side]} <code>${commit.slice(0, 7)}</code>`,
-    result ? badge(result.outcome, toneOfRun(side, result.outcome)) : badge('running'),
+    result ? badge(result.outcome, toneOfRun(side, result.outcome)) : badge(withoutResult),
     result ? duration(result.durationMs) : '',
     result?.detail ?? '',
   ]);

@@ -3,14 +3,14 @@ import type { LiveSteps } from '../../../events/live.ts';
 import { dollars } from '../../../machines/ledger.ts';
 import { isPhase } from '../../../machines/ticket/phases.ts';
 import { proofRecordSchema } from '../../../proof/record.ts';
-import { html } from '../../report/markup.ts';
+import { html, sentences } from '../../report/markup.ts';
 import { notFound } from '../files.ts';
 import { links } from '../links.ts';
 import { startOf, type TicketEntry, type TicketView } from '../ticket-view.ts';
 import { preview } from './files.ts';
 import type { Page } from './layout.ts';
 import { liveSections } from './live.ts';
-import { badge, empty, facts, section, sentences, time } from './parts.ts';
+import { badge, empty, facts, section, time } from './parts.ts';
 import { proofRecord } from './runs.ts';
 import { expenseOf } from './timeline.ts';
 
@@ -65,7 +65,7 @@ export async function stepPage(now: TicketView, number: string, liveSteps: LiveS
 
   const paths = listPaths(before, after);
   const files = await Promise.all(paths.map((path) => fileSection(after, path)));
-  const sections = [...files, ...liveSections(live ?? {}, paths.map(nameOf))];
+  const sections = [...files, ...liveSections(live ?? {}, paths.map(nameOf), item !== undefined)];
   const nothing = item ? 'This run left no files.' : 'It has nothing to show yet.';
 
   const starts = entries.filter(({ type }) => type === 'phase.started');

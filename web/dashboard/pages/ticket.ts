@@ -11,14 +11,14 @@ import { nextState } from '../../../machines/state.ts';
 import { ticketMachine } from '../../../machines/ticket/machine.ts';
 import { emptyOverview, type Row } from '../../../projections/board.ts';
 import { statusOf } from '../../../projections/ticket-status.ts';
-import { html } from '../../report/markup.ts';
+import { html, sentences } from '../../report/markup.ts';
 import { groupOf } from '../groups.ts';
 import { links } from '../links.ts';
 import type { TicketEntry, TicketView } from '../ticket-view.ts';
 import { evidence } from './evidence.ts';
 import { banner, type Page } from './layout.ts';
 import { runningNow } from './live.ts';
-import { badge, command, facts, outside, section, sentences } from './parts.ts';
+import { badge, command, facts, outside, section } from './parts.ts';
 import { replay } from './replay.ts';
 import { timeline } from './timeline.ts';
 

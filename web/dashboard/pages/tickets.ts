@@ -3,12 +3,12 @@ import { reasonFor } from '../../../actors/ticket/status.ts';
 import type { BreakerContext } from '../../../machines/breaker.ts';
 import { dollars } from '../../../machines/ledger.ts';
 import type { Board, Row } from '../../../projections/board.ts';
-import { html } from '../../report/markup.ts';
+import { html, sentences } from '../../report/markup.ts';
 import { grouped, groupOf, newestFirst } from '../groups.ts';
 import { dashboardLimits } from '../limits.ts';
 import { links } from '../links.ts';
 import type { Page } from './layout.ts';
-import { badge, choice, empty, number, sentences, time } from './parts.ts';
+import { badge, choice, empty, number, time } from './parts.ts';
 
 const line = (row: Row, breaker: BreakerContext) => html`<li id="row-${row.id}"><a href="${links.ticket(row.id)}">
 <span class="what"><span class="key">${row.key}</span> <b>${row.title}</b></span>${badge(groupOf(row))}

@@ -1,11 +1,11 @@
 import { toneOf } from '../../../actors/ticket/tone.ts';
 import { dollars } from '../../../machines/ledger.ts';
 import type { TimelineItem } from '../../../projections/timeline.ts';
-import { html } from '../../report/markup.ts';
+import { html, sentences } from '../../report/markup.ts';
 import { dashboardLimits } from '../limits.ts';
 import { links } from '../links.ts';
 import { startOf, type TicketView } from '../ticket-view.ts';
-import { badge, duration, sentences, time } from './parts.ts';
+import { badge, duration, time } from './parts.ts';
 
 export const expenseOf = ({ durationMs, costUsd }: TimelineItem) =>
   [durationMs !== null && duration(durationMs), costUsd && dollars(costUsd)].filter(Boolean).join(' · ');
