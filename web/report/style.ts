@@ -44,7 +44,7 @@ table { width: 100%; border-collapse: collapse; table-layout: fixed; font-size: 
 th, td { padding: 6px 10px 6px 0; border-bottom: 1px solid var(--line); text-align: left; vertical-align: top }
 td small { display: block; font-size: 12px }
 @media print {
-  .tile, figure, tr, .warning, .placeholder { break-inside: avoid }
+  .tile, figure, .bar, tr, .warning, .placeholder { break-inside: avoid }
   h2, h3, figcaption { break-after: avoid }
 }
 `;

@@ -93,7 +93,7 @@ test("a proof's runs appear as they start and end, and outlast a crash", async (
   await see(page.locator('#live .badge')).toHaveText(['running', 'failed']);
   await see(page.locator('#live')).toContainText('Received: [API_TOKEN]');
 
-  await runtime.send('issue', 'file:A-1', { type: 'claimed', worker: 'another', lease: 2 });
+  await runtime.send('issue', 'file:A-1', { type: 'claimed', worker: 'another', lease: 1 });
   await see(page.locator('#live')).toHaveCount(0);
   await page.locator('#timeline li', { hasText: 'crash' }).getByRole('link').click();
   await see(page.getByRole('region', { name: 'Runs' }).locator('.badge')).toHaveText(['unfinished', 'failed']);

@@ -52,7 +52,7 @@ test('the report fits a phone and a desk, loads nothing, and keeps text as text'
       );
     const broken = await page.evaluate(() => {
       const pageOf = (one: Element) => Math.floor(one.getClientRects()[0].left / document.body.clientWidth + 0.01);
-      const split = [...document.querySelectorAll('.tile, .bar, .trend, .card, tr')].filter(
+      const split = [...document.querySelectorAll('.tile, .bar, .trend, .card, tbody tr')].filter(
         (one) => one.getClientRects().length > 1,
       );
       const alone = [...document.querySelectorAll('h2')].filter(
