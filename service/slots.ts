@@ -41,11 +41,7 @@ export async function openSlots(
       checkout: project.root,
       files: config.files,
     });
-    const prover = createProver({
-      sandbox,
-      browser: await findBrowser(config.browser),
-      lock: backendLock(project),
-    });
+    const prover = createProver({ sandbox, browser: await findBrowser(config.browser), lock: backendLock(project) });
     return { ...pool, sandbox, prover, close: () => prover.close().finally(() => sandbox.close().finally(pool.close)) };
   } catch (error) {
     await sandbox.close();
