@@ -36,8 +36,8 @@ export interface TrackerKind<Settings extends z.ZodObject = z.ZodObject> {
   takesFiles?: boolean;
   /** The line in a description that closes the ticket at this address when the fix is merged. */
   closingLine?(location: string): string;
-  /** What `init` offers beside a forge with these settings. Null if the two do not go together. */
-  suggest?(forge: Record<string, unknown>): { settings: z.input<Settings>; question: string } | null;
+  /** What `init` offers beside a forge with these settings. Null if the two do not go together. `steps` lead on to a first fix. */
+  suggest?(forge: Record<string, unknown>): { settings: z.input<Settings>; question: string; steps: string[] } | null;
   /** Answers its deliveries, or is null if they are not set up. Without it, tickets are found by polling alone. */
   webhook?(env: NodeJS.ProcessEnv, onTicket: (id: string) => Promise<void>): Promise<RequestListener | null>;
 }

@@ -18,6 +18,19 @@ const describeApp = ({ name, serve, framework, services, seed }: FoundApp) => [
   ...(seed ? [`  Seed  ${seed}`] : []),
 ];
 
+function describeNext({ tracker, usesTracker }: Survey) {
+  const doctor = 'Next, run `issue-fixer doctor`. It tries what is committed on your default branch.';
+  if (!tracker) return [doctor];
+  const steps = tracker.steps.map((step) => `  ${step}`);
+  if (usesTracker) return ["Next, with your model's key set:", ...steps];
+  return [
+    doctor,
+    '',
+    "To go from this repository's issues to pull requests, uncomment the last `tracker` line and `forge`. Then:",
+    ...steps,
+  ];
+}
+
 function describe(found: Survey, written: string[]) {
   const { apps, setup, checks, playwright } = found;
   return [
@@ -28,7 +41,7 @@ function describe(found: Survey, written: string[]) {
     '',
     ...describeUnsupported(found),
     `Wrote ${written.map((path) => relative('.', path)).join(' and ')}.`,
-    'Next, run `issue-fixer doctor`. It tries what is committed on your default branch.',
+    ...describeNext(found),
   ].join('\n');
 }
 

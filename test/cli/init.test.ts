@@ -137,14 +137,16 @@ test('init asks nothing without a terminal, writes a schema that knows every exa
   const project = await makeProject({ files: { ...asFiles({ 'package.json': vite }), 'issue-fixer.yaml': null } });
   const read = (name: string) => readFileSync(join(project.folder, name), 'utf8');
 
+  project.git('remote', 'add', 'origin', 'git@github.com:acme/web.git');
   const first = await project.start(['init'], { cwd: join(project.folder, 'tickets') }).done;
 
   expect(first).toMatchObject({ code: 0, stderr: '', stdout: expect.stringContaining('shop (Vite)') });
+  expect(first.stdout).toMatch(/uncomment.*ISSUE_FIXER_GITHUB_TOKEN.*doctor.*serve/s);
   expect(existsSync(project.home)).toBe(false);
   const text = read('issue-fixer.yaml');
   const schema = read(/^# yaml-language-server: \$schema=(\.\/.+)/.exec(text)[1]);
   const accepts = new Ajv({ strict: false, validateFormats: false }).compile(JSON.parse(schema));
-  const uncommented = text.replace(/# (?=(links|backend|files|tracker|forge):)/g, '');
+  const uncommented = text.replace(/# (?=(links|backend|files|forge):|tracker: . kind: jira)/g, '');
   expect(parseConfig(uncommented, '').tracker.kind).toBe('jira');
   const configurations = [text, uncommented, `${text}\nslot: 2`, 'apps: []'];
   expect(configurations.map((each) => accepts(parse(each)))).toEqual([true, true, false, false]);

@@ -1,4 +1,4 @@
-import { githubSecrets, githubVariables } from '../../forges/github/variables.ts';
+import { githubSecrets, githubVariables, tokenVariable } from '../../forges/github/variables.ts';
 import type { TrackerKind } from '../kind.ts';
 import { githubIssuesSettings, issuesUrl } from './settings.ts';
 
@@ -17,6 +17,14 @@ export const github: TrackerKind<typeof githubIssuesSettings> = {
   suggest({ kind, repository, apiUrl }) {
     const settings = githubIssuesSettings.safeParse({ kind, repository, ...(apiUrl !== undefined && { apiUrl }) }).data;
     if (!settings) return null;
-    return { settings, question: `Take tickets from the issues of ${repository} that are labelled ${settings.label}?` };
+    return {
+      settings,
+      question: `Take tickets from the issues of ${repository} that are labelled ${settings.label}?`,
+      steps: [
+        `export ${tokenVariable}=...  # may write Contents, Pull requests and Issues`,
+        'issue-fixer doctor',
+        `issue-fixer serve  # then label an issue ${settings.label}`,
+      ],
+    };
   },
 };
