@@ -35,6 +35,7 @@ export function describeAccount(account: Account) {
   const work = [count(attempts, 'attempt'), count(rounds, 'round'), count(agentRuns, 'agent run')].join(', ');
   const facts = {
     Why: account.reason,
+    Introduced: account.introducedBy,
     Branch: account.branch,
     'Pull request': account.pullRequest,
     Description: account.description,

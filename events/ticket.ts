@@ -63,6 +63,8 @@ export const findingsSchema = z.object({
   base: z.string().nullable(),
   spec: z.string().nullable(),
   flaky: z.boolean(),
+  /** The commit that brought the bug, where a bisect has found it. */
+  introducedBy: z.string().nullable(),
   candidate: z.string().nullable(),
   /** `tree` was seen to fix the bug that `base` has: by our own runs of `spec`, or by a person where it is null. */
   proof: z.object({ spec: z.string().nullable(), base: z.string(), tree: z.string() }).nullable(),

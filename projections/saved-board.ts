@@ -7,7 +7,7 @@ import { Board, type Overview, type Row } from './board.ts';
 import { projectionLimits } from './limits.ts';
 
 // Raise it when the fold changes: the file is only a cache, and is then made again.
-const layout = 5;
+const layout = 6;
 const newline = Buffer.from('\n');
 
 interface Head {

@@ -6,7 +6,7 @@ import { awaitedSchema } from '../machines/ticket/context.ts';
 
 /** Where a ticket is, going by its last entry alone. */
 export interface TicketStatus
-  extends Pick<TicketContext, 'app' | 'environment' | 'rounds' | 'step'>,
+  extends Pick<TicketContext, 'app' | 'environment' | 'rounds' | 'step' | 'introducedBy'>,
     Pick<Ticket, 'source' | 'key' | 'title' | 'location' | 'priority' | 'createdAt'> {
   state: string;
   id: string;
@@ -41,6 +41,7 @@ function statusOfUnreadable({ id, seq, at, problem, stored }: UnreadableEntry): 
       due: null,
       deadline: null,
       rounds: 0,
+      introducedBy: null,
       step: 0,
       branch: null,
       pullRequest: null,
@@ -77,6 +78,7 @@ export function statusOf(entry: EntryOf<'issue'> | UnreadableEntry): TicketStatu
     awaits,
     deadline: (awaits && awaits !== 'operator' && ending?.deadline) || null,
     rounds,
+    introducedBy: context.introducedBy,
     step,
     branch: publication?.branch ?? null,
     pullRequest: publication?.pullRequest?.url ?? null,

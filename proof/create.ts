@@ -1,12 +1,15 @@
 import type { Sandbox } from '../apps/sandbox/sandbox.ts';
 import { AppStartError } from '../apps/workspace/slot.ts';
 import { BackendDownError, type Lock } from './backend.ts';
+import { bisect } from './bisect/bisect.ts';
 import type { Browser } from './browser/browser.ts';
 import { createRunner } from './browser/runner.ts';
 import { challenge } from './challenge.ts';
 import { confirm } from './confirm.ts';
 import { describeLoad } from './judge/failures.ts';
+import { createPriority } from './priority.ts';
 import type { Prover, RunContext } from './prover.ts';
+import { reach } from './reach/reach.ts';
 import { type ProofDeps, withRunningApp } from './running-app.ts';
 import { offerSpecCommand } from './spec-command.ts';
 import { validate } from './validate.ts';
@@ -41,11 +44,15 @@ const probeOrReinstall = (deps: ProofDeps, context: RunContext) =>
 /** `browser` comes from `findBrowser`. */
 export function createProver({ sandbox, browser, lock }: { sandbox: Sandbox; browser: Browser; lock: Lock }): Prover {
   const deps = { runner: createRunner(sandbox, browser), lock };
+  const priority = createPriority();
   return {
     probe: (context) => probeOrReinstall(deps, context),
-    confirm: (request) => confirm(deps, request),
-    validate: (request) => validate(deps, request),
-    challenge: (request) => challenge(deps, request),
+    confirm: (request) => priority.first(() => confirm(deps, request)),
+    validate: (request) => priority.first(() => validate(deps, request)),
+    challenge: (request) => priority.first(() => challenge(deps, request)),
+    bisect: (request) => bisect({ ...deps, priority }, request),
+    reach: (request) => reach({ ...deps, priority }, request),
+    withPriority: priority.first,
     offerSpecCommand: (options) => offerSpecCommand(sandbox, deps, options),
     close: deps.runner.close,
   };

@@ -47,6 +47,18 @@ export const proofLimits = {
   pictureNameCharsMax: 120, // Leaves room for a prefix within the 255 that file systems allow.
   reportSectionCharsMax: 12_000, // A model reads the report whole.
   challengeSpecsMax: 8, // Each may cost six runs.
+  adviceRunsMs: 4 * minute, // For a bisect's or a reach's runs on one commit, whose server may never answer.
+  adviceActionSlackMs: 2 * second,
+  bisectMs: 15 * minute, // About as long as the model takes from `compare` to `review`.
+  bisectCommitsMax: 2000, // Further back, little still starts or fits the spec.
+  bisectStepFactor: 4, // Doubling would take two more runs on forty commits, and save none.
+  bisectRunsMax: 30, // The oldest commit takes about 17, and each merge on the way a few more.
+  bisectSkipsMax: 6, // In the stretch that is left to search. Past that, the spec cannot judge it.
+  bisectInstallsMax: 8, // Commits that the base's install does not fit. Enough to search forty of them.
+  reachMs: 10 * minute,
+  reachPartsMax: 10, // Each costs a run.
+  reachInstallsMax: 3,
+  reachLinesMax: 2000, // A file in which more have changed counts as one part.
   specCommandRunsMax: 100, // In one phase. A model that needs more is not converging.
   specCommandWaitingMax: 8, // A model may call it several times in one turn.
   specCommandBytesMax: 64 * mebibyte, // A spec and the working copy's changes.

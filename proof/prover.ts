@@ -1,7 +1,10 @@
 import type { Mount } from '../apps/sandbox/sandbox.ts';
 import type { App, Slot } from '../apps/workspace/slot.ts';
 import type { Files } from '../lib/files.ts';
+import type { AdviceRequest } from './advice.ts';
+import type { Bisection } from './bisect/bisect.ts';
 import type { ChallengeOutcome } from './judge/challenge.ts';
+import type { Reach, ReachRequest } from './reach/reach.ts';
 import type { ProofRecord, RunEvent } from './runs.ts';
 import type { SuiteSettings } from './suite/protocol.ts';
 
@@ -111,6 +114,11 @@ export interface Prover {
     request: RunContext & { candidate: string; spec: Buffer; confirmation: ProofRecord; flaky: boolean },
   ): Promise<Validation>;
   challenge(request: RunContext & ChallengeSpecs & { candidate: string }): Promise<Challenge>;
+  /** Advice, for which any proof in this process is let through first. Neither rejects, not even after an abort. */
+  bisect(request: AdviceRequest): Promise<Bisection>;
+  reach(request: ReachRequest): Promise<Reach>;
+  /** Keeps advice from running during `work`, as during a proof. */
+  withPriority<Result>(work: () => Promise<Result>): Promise<Result>;
   offerSpecCommand(options: SpecCommandOptions): Promise<SpecCommand>;
   /** Ends whatever was started ahead of need. */
   close(): Promise<void>;

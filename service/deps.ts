@@ -47,7 +47,7 @@ export async function openAppDeps(
   const source = await openTracker(service, config);
   const deps: AppDeps = {
     ...{ runtime, board, settings, repository },
-    ...{ sandbox: slots.sandbox, slot: slots.slot, prover: slots.prover },
+    ...{ sandbox: slots.sandbox, slot: slots.slot, background: slots.background, prover: slots.prover },
     artifactStore: await openArtifacts(nats.connection),
     forge: await openForge(service, config, repository),
     trackerFor: source.trackerFor,

@@ -1,4 +1,5 @@
 import { join, resolve } from 'node:path';
+import { type Background, openBackground } from '../actors/ticket/background.ts';
 import { openSandbox } from '../apps/sandbox/open.ts';
 import { openSlotPool, type SlotPoolOptions } from '../apps/workspace/open.ts';
 import { findBrowser } from '../proof/browser/browser.ts';
@@ -42,7 +43,24 @@ export async function openSlots(
       files: config.files,
     });
     const prover = createProver({ sandbox, browser: await findBrowser(config.browser), lock: backendLock(project) });
-    return { ...pool, sandbox, prover, close: () => prover.close().finally(() => sandbox.close().finally(pool.close)) };
+    const backgrounds = new Map<number, Background>();
+    function background(index: number) {
+      const opened = backgrounds.get(index) ?? openBackground(pool.spareSlot(index));
+      backgrounds.set(index, opened);
+      return opened;
+    }
+    return {
+      ...{ ...pool, sandbox, prover, background },
+      /** Ends all that a ticket has left running in a slot. */
+      reset: (index: number) =>
+        background(index)
+          .end()
+          .finally(() => pool.slot(index).reset()),
+      async close() {
+        await Promise.all([...backgrounds.values()].map(({ dropStale }) => dropStale()));
+        await prover.close().finally(() => sandbox.close().finally(pool.close));
+      },
+    };
   } catch (error) {
     await sandbox.close();
     throw error;

@@ -121,7 +121,7 @@ export async function openWorker(service: Service, lock: Lock, { takesTicketsIn 
       incarnation: randomBytes(3).toString('hex'),
       artifactStore: deps.artifactStore,
       liveSteps: await openLiveSteps(nats.connection),
-      resetSlot: (slot) => slots.slot(slot).reset(),
+      resetSlot: slots.reset,
       async tidy() {
         await slots.collectGarbage();
         await deps.repository.collectGarbage();

@@ -12,6 +12,7 @@ import type { AgentRunner } from '../agent/runner.ts';
 import type { Runtime } from '../runtime/runtime.ts';
 import type { Settings } from '../settings.ts';
 import type { Job } from '../steps/step.ts';
+import type { Background } from './background.ts';
 
 export type TrackerClient = Pick<Tracker, 'look' | 'checkAccess' | 'read' | 'mark' | 'comment'>;
 
@@ -25,6 +26,7 @@ export interface PhaseDeps {
   repository: Repository;
   sandbox: Sandbox;
   slot(index: number): Slot;
+  background(slot: number): Background;
   prover: Prover;
   agent: AgentRunner;
   board(): Promise<Board>;

@@ -4,6 +4,7 @@ import { limits } from '../../events/limits.ts';
 import { ClassifiedError } from '../../lib/errors.ts';
 import { withoutSecrets } from '../../lib/secrets.ts';
 import type { WorkState } from '../../machines/ticket/phases.ts';
+import { collectBisect, withIntroducedBy } from './advice.ts';
 import type { PhaseDeps, TicketJob } from './deps.ts';
 import { newInstance } from './marker.ts';
 import { isModelPhase, phases } from './phases.ts';
@@ -14,7 +15,10 @@ import type { StepSettings } from './workflow.ts';
 async function runPhase(deps: PhaseDeps, name: WorkState, job: TicketJob) {
   const { run, keepsArtifactsOnFailure = true } = phases[name];
   try {
-    return await run(deps, job);
+    await deps.background(job.slot).dropStale(job.context);
+    await collectBisect(deps, job, name === 'publish' || name === 'announce');
+    const result = await run(deps, job);
+    return { ...result, found: await withIntroducedBy(job, result.found) };
   } catch (error) {
     if (!keepsArtifactsOnFailure) job.artifacts.revert();
     if (!(error instanceof AppStartError)) throw error;

@@ -2,7 +2,7 @@ import { hashOf } from '../../events/artifacts.ts';
 import { ClassifiedError } from '../../lib/errors.ts';
 import { jsonFile } from '../../lib/files.ts';
 import { runChecks } from '../../proof/checks/run-checks.ts';
-import type { ProofResult } from '../../proof/prover.ts';
+import type { ProofResult, Validation } from '../../proof/prover.ts';
 import { proofRecordSchema } from '../../proof/record.ts';
 import type { TicketJob } from './deps.ts';
 import { known, type PhaseDeps } from './deps.ts';
@@ -42,16 +42,27 @@ export async function confirmOn(
   return confirmation;
 }
 
+export const validationRequest = async (
+  job: TicketJob,
+  runContext: TicketRunContext,
+  candidate: string,
+  flaky: boolean,
+) => ({
+  ...{ ...runContext, candidate, flaky },
+  spec: await frozenSpec(job),
+  confirmation: known(await readConfirmation(job), 'confirmation'),
+});
+
+/** `made` is the validation of this very candidate, if that has been made beside the checks. */
 export async function validateOn(
   deps: PhaseDeps,
   job: TicketJob,
   runContext: TicketRunContext,
   candidate: string,
   flaky: boolean,
+  made?: Validation,
 ) {
-  const spec = await frozenSpec(job);
-  const confirmation = known(await readConfirmation(job), 'confirmation');
-  const validation = await deps.prover.validate({ ...runContext, candidate, spec, confirmation, flaky });
+  const validation = made ?? (await deps.prover.validate(await validationRequest(job, runContext, candidate, flaky)));
   await file(deps, job, 'validate', await unlessParked(deps, job, runContext, validation));
   return validation;
 }

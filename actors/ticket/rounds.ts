@@ -1,9 +1,9 @@
 import type { ArtifactTree } from '../../events/artifact-tree.ts';
-import type { PhaseName } from '../../machines/ticket/phases.ts';
 import { phasesIn } from '../../machines/ticket/phases.ts';
+import type { Folder } from './define-phase.ts';
 import type { TicketJob } from './deps.ts';
 
-const phasesOfRound = [...phasesIn('Fix'), ...phasesIn('Prove'), 'commit', 'publish'] satisfies PhaseName[];
+const phasesOfRound = [...phasesIn('Fix'), ...phasesIn('Prove'), 'reach', 'commit', 'publish'] satisfies Folder[];
 
 const reasonPaths = (artifacts: ArtifactTree) => artifacts.paths('rounds').filter((path) => path.endsWith('/why.md'));
 

@@ -31,6 +31,7 @@ const summaryOf = (row: Row, breaker: BreakerContext) => ({
   awaits: row.awaits,
   branch: row.branch,
   pullRequest: row.pullRequest,
+  introducedBy: row.introducedBy,
   attempts: row.attempts,
   rounds: row.rounds,
   agentRuns: row.agentRuns,

@@ -23,6 +23,7 @@ export type Ending = z.infer<typeof endingSchema>;
 /** A field that is added here needs a default, which stored tickets get when they are loaded. */
 export const ticketContext = findingsSchema.extend({
   silencesTests: findingsSchema.shape.silencesTests.default(false),
+  introducedBy: findingsSchema.shape.introducedBy.default(null),
   bounds: boundsSchema,
   instance: findingsSchema.shape.instance.default(null),
   /** Each `retry` starts the next. */
@@ -70,6 +71,7 @@ export const freshStart = {
   environment: null,
   base: null,
   spec: null,
+  introducedBy: null,
   candidate: null,
   proof: null,
   regressions: [],

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { awaitBisect } from '../advice.ts';
 import { definePhase } from '../define-phase.ts';
 import { archiveRound } from '../rounds.ts';
 export const analyze = definePhase({
@@ -18,8 +19,9 @@ export const analyze = definePhase({
       .nullish(),
   }),
   verdicts: { FOUND: 'plain', OBVIOUS: 'plain', UPSTREAM: 'plain' },
-  async run(_deps, job, runAgent) {
+  async run(deps, job, runAgent) {
     await archiveRound(job, job.context.feedback ?? 'It was published, and reviewers have asked for more.');
+    await awaitBisect(deps, job);
     const { verdict, cause, obviousChange } = (await runAgent()).result;
     // Once any fix for this ticket has failed, the change was not obvious.
     const isObvious = verdict === 'FOUND' && obviousChange?.trim() && job.artifacts.paths('rounds').length === 0;

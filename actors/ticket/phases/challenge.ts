@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { jsonFile } from '../../../lib/files.ts';
 import { sendsFixBack } from '../../../proof/judge/challenge.ts';
+import { startReachEarly } from '../advice.ts';
 import { rebuildCandidate } from '../candidate.ts';
 import { keepFixedSpecs, readStandingSpecs, withStandingSpecs } from '../challenge-specs.ts';
 import { definePhase } from '../define-phase.ts';
@@ -24,6 +25,7 @@ export const challenge = definePhase({
   async run(deps, job, runAgent) {
     const otherApps = otherAppsOf(deps, (await openRunContext(deps, job)).app);
     const candidate = await rebuildCandidate(deps, job);
+    await startReachEarly(deps, job);
     const answer = await runAgent({ commit: candidate, edits: true, runSpec: { candidate, otherApps } });
     const { files, runContext } = answer;
     const all = withStandingSpecs(files, answer.result.sameCause ?? [], await readStandingSpecs(job.artifacts));

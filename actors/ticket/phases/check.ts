@@ -2,9 +2,9 @@ import { z } from 'zod';
 import type { ArtifactTree } from '../../../events/artifact-tree.ts';
 import type { CheckRecord } from '../../../proof/checks/run-checks.ts';
 import type { SilencedTest } from '../../../proof/checks/suite-changes.ts';
+import { checkBesideValidation } from '../beside-checks.ts';
 import { rebuildCandidate } from '../candidate.ts';
 import { definePhase } from '../define-phase.ts';
-import { checkOn } from '../proving.ts';
 import { openRunContext } from '../run-context.ts';
 export const check = definePhase({
   name: 'check',
@@ -24,7 +24,8 @@ export const check = definePhase({
   verdicts: { PASSED: 'good', FAILED: 'bad' },
   async run(deps, job) {
     const runContext = await openRunContext(deps, job);
-    const { verdict, reason, silenced } = await checkOn(deps, job, runContext, await rebuildCandidate(deps, job));
+    const candidate = await rebuildCandidate(deps, job);
+    const { verdict, reason, silenced } = await checkBesideValidation(deps, job, runContext, candidate);
     return { verdict, reason, found: { silencesTests: silenced.length > 0 } };
   },
 });

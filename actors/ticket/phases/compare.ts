@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { startBisect } from '../advice.ts';
 import { definePhase, reasonSchema } from '../define-phase.ts';
 export const compare = definePhase({
   name: 'compare',
@@ -16,5 +17,8 @@ export const compare = definePhase({
       .optional(),
   }),
   verdicts: { MATCHES: 'good', DIFFERS: 'warn' },
-  run: async (_deps, _job, runAgent) => (await runAgent()).result,
+  async run(deps, job, runAgent) {
+    await startBisect(deps, job);
+    return (await runAgent()).result;
+  },
 });

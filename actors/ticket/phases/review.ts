@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { describeSilenced } from '../../../proof/checks/run-checks.ts';
 import type { SilencedTest } from '../../../proof/checks/suite-changes.ts';
+import { awaitReach } from '../advice.ts';
 import { readChallengeRuns } from '../challenge-specs.ts';
 import { definePhase, reasonSchema } from '../define-phase.ts';
 import { readSilencedTests } from './check.ts';
@@ -45,7 +46,8 @@ export const review = definePhase({
   }),
   finds: ['regressions', 'silencesTests'],
   verdicts: { APPROVED: 'good', REVISE: 'warn', REGRESSION: 'bad', INCOMPLETE: 'bad' },
-  async run(_deps, job, runAgent) {
+  async run(deps, job, runAgent) {
+    await awaitReach(deps, job);
     const { result } = await runAgent();
     const runs = await readChallengeRuns(job.artifacts);
     const standing = (outcome: string, excused: string[] = []) =>

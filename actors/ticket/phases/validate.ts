@@ -23,6 +23,9 @@ export const validate = definePhase({
       if (verdict === 'FIXED') return { verdict, reason: 'A person confirmed the fix.', found: { proof } };
       return { verdict: 'NOT_FIXED', reason: 'A person tried the fix, and still saw the bug.' };
     }
+    const { validation } = deps.background(job.slot);
+    await validation.wait(job.signal);
+    const made = await validation.take();
     const runContext = await openRunContext(deps, job);
     const { verdict, reason, flaky } = await validateOn(
       deps,
@@ -30,6 +33,7 @@ export const validate = definePhase({
       runContext,
       await rebuildCandidate(deps, job),
       job.context.flaky,
+      made,
     );
     return { verdict, reason, found: { flaky, proof: verdict === 'FIXED' ? proof : null } };
   },

@@ -9,6 +9,7 @@ import type { ProofRecord, Side } from '../../../proof/runs.ts';
 import type { Target } from '../../settings.ts';
 import { ticketLimits } from '../limits.ts';
 import type { Overlap } from '../overlaps.ts';
+import { describeIntroduction, describeReach } from './advice.ts';
 import type { TicketResults } from './results.ts';
 
 export interface Details {
@@ -126,6 +127,7 @@ function proofSection(results: TicketResults, details: Details) {
     `Issue-Fixer's own code ran the same spec in ${phrase(runs.browser)}, on clean checkouts with fresh servers.`,
     runsTable(runs, context.base ?? ''),
     runs.assertion && blocks('Without the fix:', codeBlock(shorten(runs.assertion.message, limits.reasonCharsMax))),
+    describeReach(results.reach),
     describePictures(results, details),
     howToRun(results, details),
   );
@@ -206,7 +208,11 @@ export function describeFix(results: TicketResults, details: Details) {
     `For ${source === 'file' ? inlineCode(key) : `[${phrase(key)}](${location})`}: ${phrase(title)}`,
     trackerKindFor(context.ticket)?.closingLine?.(location),
     section('Symptom', symptom && prose(symptom)),
-    section('Cause', analysis && prose(analysis.cause)),
+    section(
+      'Cause',
+      analysis && prose(analysis.cause),
+      results.introduction && describeIntroduction(results.introduction),
+    ),
     fixSection(results, details),
     proofSection(results, details),
     beforeMergeSection(results, details),

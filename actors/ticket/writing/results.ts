@@ -1,3 +1,4 @@
+import { readIntroduction, readReach } from '../advice.ts';
 import { readChallengeRuns } from '../challenge-specs.ts';
 import type { TicketJob } from '../deps.ts';
 import { analyze } from '../phases/analyze.ts';
@@ -27,6 +28,8 @@ export async function readResults({ context, artifacts }: Pick<TicketJob, 'conte
     comparison: await compare.readResult(artifacts),
     watched: await watch.readResult(artifacts),
     analysis: await analyze.readResult(artifacts),
+    introduction: await readIntroduction({ context, artifacts }),
+    reach: await readReach(artifacts),
     plan: await plan.readResult(artifacts),
     fix: await fix.readResult(artifacts),
     /** New files of the fix that are not in its commit. */

@@ -1,6 +1,7 @@
 import { onTestFinished } from 'vitest';
 import { systemClock } from '../../../actors/runtime/clock.ts';
 import { Runtime } from '../../../actors/runtime/runtime.ts';
+import { openBackground } from '../../../actors/ticket/background.ts';
 import { stepSettings } from '../../../actors/ticket/perform.ts';
 import { gitForge } from '../../../adapters/forges/git/forge.ts';
 import { ArtifactTree } from '../../../events/artifact-tree.ts';
@@ -71,6 +72,7 @@ export async function provenTicket(rules = {}) {
     validate: async () => judged('FIXED'),
     probe: async () => {},
   };
+  const background = openBackground({ async setBase() {}, async reset() {} });
   const logger = loggerInto([]);
   const deps = {
     ...{ repository, forge, prover, artifactStore, runtime: new Runtime(new MemoryLog(), systemClock, logger) },
@@ -87,6 +89,7 @@ export async function provenTicket(rules = {}) {
     },
     board: async () => new Board(),
     slot: () => ({ async setBase() {} }),
+    background: () => background,
     async showEvidence() {},
     trackerFor: () => ({ look: async () => context.ticket }),
   };
