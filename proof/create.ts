@@ -3,14 +3,13 @@ import { AppStartError } from '../apps/workspace/slot.ts';
 import { BackendDownError, type Lock } from './backend.ts';
 import { bisect } from './bisect/bisect.ts';
 import type { Browser } from './browser/browser.ts';
-import { createRunner } from './browser/runner.ts';
 import { challenge } from './challenge.ts';
 import { confirm } from './confirm.ts';
 import { describeLoad } from './judge/failures.ts';
 import { createPriority } from './priority.ts';
 import type { Prover, RunContext } from './prover.ts';
 import { reach } from './reach/reach.ts';
-import { type ProofDeps, withRunningApp } from './running-app.ts';
+import { createProofDeps, type ProofDeps, withRunningApp } from './running-app.ts';
 import { offerSpecCommand } from './spec-command.ts';
 import { validate } from './validate.ts';
 
@@ -43,7 +42,7 @@ const probeOrReinstall = (deps: ProofDeps, context: RunContext) =>
 
 /** `browser` comes from `findBrowser`. */
 export function createProver({ sandbox, browser, lock }: { sandbox: Sandbox; browser: Browser; lock: Lock }): Prover {
-  const deps = { runner: createRunner(sandbox, browser), lock };
+  const deps = createProofDeps({ sandbox, browser, lock });
   const priority = createPriority();
   return {
     probe: (context) => probeOrReinstall(deps, context),
@@ -54,6 +53,6 @@ export function createProver({ sandbox, browser, lock }: { sandbox: Sandbox; bro
     reach: (request) => reach({ ...deps, priority }, request),
     withPriority: priority.first,
     offerSpecCommand: (options) => offerSpecCommand(sandbox, deps, options),
-    close: deps.runner.close,
+    close: () => deps.servers.close().finally(deps.runner.close),
   };
 }

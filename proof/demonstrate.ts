@@ -2,9 +2,8 @@ import type { Sandbox } from '../apps/sandbox/sandbox.ts';
 import type { Lock } from './backend.ts';
 import type { Browser } from './browser/browser.ts';
 import { showApp } from './browser/demonstration.ts';
-import { createRunner } from './browser/runner.ts';
 import type { RunContext } from './prover.ts';
-import { withRunningApp } from './running-app.ts';
+import { createProofDeps, withRunningApp } from './running-app.ts';
 
 /** Lets a person use one commit of the app, served and signed in to just as for a spec. */
 export function recordDemonstration(
@@ -12,7 +11,7 @@ export function recordDemonstration(
   context: RunContext,
   { commit, route, onOpen }: { commit: string; route: string; onOpen(): void },
 ) {
-  return withRunningApp({ runner: createRunner(sandbox, browser), lock }, context, commit, async ({ access, hide }) => {
+  return withRunningApp(createProofDeps({ sandbox, browser, lock }), context, commit, async ({ access, hide }) => {
     const { inputs, video } = await showApp(sandbox, browser, { ...access, route, onOpen });
     if (!video) throw new Error('Nothing was recorded, because the window showed nothing.');
     return {

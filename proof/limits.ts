@@ -15,10 +15,17 @@ export const proofLimits = {
   specRequestsMax: 200, // Names of the requests of one run that are compared between the sides.
   specPollMs: 20,
   runsPerCoreMax: 2, // At once, in one process. Runs mostly wait, but each holds a browser.
+  signInMs: 90 * second, // A test's 30 s, and the first compile of the pages that it passes through.
+  sessionMs: 4 * minute, // A server that has waited longer is signed in to again, since tokens may last only five.
+  warmServersMax: 6, // Waiting in one slot: three for a proof's runs, the base's, and the one for `run-spec`.
+  warmMemoryShareToStartMax: 0.75, // Of one program's quota, which all that wait share. Past this, no more are started.
+  warmFreeMemoryShareMin: 0.25, // With less of the machine's memory free, nothing waits.
+  warmMemoryCheckMs: 2 * second,
+  anticipationDelayMs: second, // A caller that is back sooner is not thinking, and needs the cores itself.
   warmUpMs: 5 * minute, // For a dev server's first compile of a spec's routes.
   warmUpDataMs: 5 * second, // For their calls for data, any of which may be a long poll.
   warmUpQuietMs: 400, // With no request for this long, a route has loaded.
-  warmUpRoundsMax: 5, // Each load can lead the dev server to more dependencies.
+  warmUpRoundsMax: 2, // A server that is still outdated after its reload is started again.
   warmUpRoutesMax: 6,
   pageQuietMs: 150, // A page that has asked for nothing and added nothing for this long has settled.
   pageSettleMs: 5 * second, // Playwright's own patience with an assertion.

@@ -38,6 +38,8 @@ export interface RunContext {
   specPath?: string;
   /** One of the ticket's files, which a spec may upload as `attachments/NAME`. */
   readAttachment?(name: string): Promise<Buffer | null>;
+  /** The runs only advise, so a server that other runs have read from, or whose files are edited, will do. */
+  mayReuseServer?: boolean;
   /** Told when each run of a proof or a challenge starts, and when it ends. */
   onRun?(event: RunEvent): void;
   signal: AbortSignal;

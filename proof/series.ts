@@ -94,7 +94,7 @@ async function runSequentially(
 function firstConditions(context: RunContext, spec: LoadedSpec, flaky: boolean, earlier: Isolation): Conditions {
   const quiet = flaky || spec.timed;
   const isolation = earlier === 'overlapping' && (quiet || resetsBackend(context)) ? 'sequential' : earlier;
-  return { isolation: spec.writes || hasOwnData(context.app) ? 'freshServer' : isolation, quiet, flaky };
+  return { isolation: spec.writes ? 'freshServer' : isolation, quiet, flaky };
 }
 
 interface Request {
@@ -111,7 +111,8 @@ interface Request {
  */
 export async function runSeries(deps: ProofDeps, context: RunContext, request: Request) {
   let { spec } = request;
-  let conditions = firstConditions(context, spec, request.flaky, request.isolation ?? 'overlapping');
+  const known = deps.servers.hasWritten(context, spec.source) ? 'freshServer' : request.isolation;
+  let conditions = firstConditions(context, spec, request.flaky, known ?? 'overlapping');
   const discarded: RunRow[] = [];
   for (;;) {
     const plan = request.plan(conditions.flaky);

@@ -1,3 +1,4 @@
+import type { LastRun } from './anticipate.ts';
 import type { Recording } from './browser/protocol.ts';
 import { inventedBy } from './confirm.ts';
 import { picturedSteps, type RunResult } from './evidence.ts';
@@ -7,7 +8,7 @@ import { contextForSpec } from './other-app.ts';
 import type { RunContext } from './prover.ts';
 import { blockedBy, describeRun, functionParts } from './report.ts';
 import { type ProofDeps, withRunningApp } from './running-app.ts';
-import { loadSpec } from './spec/load.ts';
+import { loadSpec, toWarmUpRoutes } from './spec/load.ts';
 
 const headlines = {
   passed: 'PASSED.',
@@ -19,6 +20,8 @@ export interface RunAccount {
   passed: boolean;
   parts: string[];
   pictures: RunResult['saved'];
+  /** Set if the spec was run. */
+  lastRun?: LastRun;
 }
 
 const refused = ({ refusal }: { refusal: string }) => ({
@@ -50,7 +53,7 @@ export async function runOnce(
   const spec = await loadSpec(context, bytes);
   if ('refusal' in spec) return refused(spec);
   try {
-    return await withRunningApp(deps, context, commit, async (runningApp) => {
+    return await withRunningApp(deps, { ...context, mayReuseServer: true }, commit, async (runningApp) => {
       const records: Recording[] = ['picture', 'steps', ...(listsFunctions ? ['functions' as const] : [])];
       const result = await runningApp.start(spec).run({ records, alone: spec.timed });
       const { run } = result;
@@ -65,7 +68,10 @@ export async function runOnce(
         ...describeRun({ ...run, serverLog, invented: inventedBy(spec, [run]).invented }, verdict),
         ...functionParts(run),
       ];
-      return { passed: judgement.outcome === 'passed', parts, pictures: listPictures(result) };
+      const passed = judgement.outcome === 'passed';
+      const routes = toWarmUpRoutes([...spec.routes, ...run.addresses]);
+      const lastRun = { commit, passed, routes, changedServer: run.wrote.server || spec.writes };
+      return { passed, parts, pictures: listPictures(result), lastRun };
     });
   } catch (error) {
     return { passed: false, parts: [`BLOCKED. ${blockedBy(error).reason}`], pictures: [] };

@@ -11,6 +11,7 @@ import { patchScript } from '../apps/workspace/patch-script.ts';
 import { messageOf } from '../lib/errors.ts';
 import { packagePath } from '../lib/package.ts';
 import { shellWord } from '../lib/text.ts';
+import { anticipateAgent } from './anticipate.ts';
 import { proofLimits } from './limits.ts';
 import type { SpecCommand, SpecCommandOptions } from './prover.ts';
 import { joinParts, section } from './report.ts';
@@ -56,7 +57,9 @@ export async function offerSpecCommand(
   await install(mount.hostPath, inside, commitFor !== undefined);
   const oneAtATime = pLimit(1);
   const disposal = new AbortController();
+  const phase = { ...options, signal: AbortSignal.any([options.signal, disposal.signal]) };
   let calls = 0;
+  anticipateAgent(deps, phase);
 
   async function answer(request: IncomingMessage, signal: AbortSignal) {
     signal.throwIfAborted();
@@ -67,7 +70,8 @@ export async function offerSpecCommand(
     }
     const changed = commitFor && patch.length > 0 && !onBase ? await commitFor(patch) : candidate;
     const commit = onBase ? base : changed;
-    const { passed, parts, pictures } = await runOnce(deps, { ...options, signal }, commit, spec);
+    const { passed, parts, pictures, lastRun } = await runOnce(deps, { ...options, signal }, commit, spec);
+    anticipateAgent(deps, phase, lastRun);
     const paths: string[] = [];
     for (const [index, [name, picture]] of pictures.entries()) {
       const file = `run${calls}-${index + 1}-${name.replace(/[^\w.-]/g, '_').slice(-proofLimits.pictureNameCharsMax)}`;
@@ -81,7 +85,7 @@ export async function offerSpecCommand(
   async function serve(request: IncomingMessage, response: ServerResponse) {
     const caller = new AbortController();
     response.once('close', () => caller.abort());
-    const signal = AbortSignal.any([options.signal, disposal.signal, caller.signal]);
+    const signal = AbortSignal.any([phase.signal, caller.signal]);
     const { passed, text } = await oneAtATime(() => answer(request, signal)).catch((error) => ({
       passed: false,
       text: `The spec was not run. ${messageOf(error)}\n`,

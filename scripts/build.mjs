@@ -21,7 +21,11 @@ const alone = [
 ];
 
 /** Playwright loads these into its own processes, and they must find the same copy of it. */
-const forPlaywright = ['proof/browser/inside/fixtures', 'proof/browser/inside/reporter'];
+const forPlaywright = [
+  'proof/browser/inside/fixtures',
+  'proof/browser/inside/reporter',
+  'proof/browser/inside/wait-for-spec',
+];
 
 async function bundle(input, output, external) {
   const options = { cwd: root, platform: 'node', transform: { target: 'node20.19' }, write: false };

@@ -1,4 +1,4 @@
-import { mkdir, mkdtemp, rename } from 'node:fs/promises';
+import { access, mkdir, mkdtemp, rename } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { Confinement, ViewFolders } from './confinement.ts';
 import { copyLayers, removeTree } from './folders.ts';
@@ -56,12 +56,14 @@ export function createSandbox(
       return starting;
     },
 
-    async view(layers) {
+    async view(layers, copied) {
       const folder = await mkdtemp(join(scratch.folder, 'view-'));
       const written = join(folder, 'checkout');
       const overlay = hasOverlays && layers.length > 0 ? { layers, work: join(folder, 'work') } : undefined;
       try {
-        await (overlay ? Promise.all([mkdir(written), mkdir(overlay.work)]) : copyLayers(layers, written));
+        await copyLayers([...(overlay ? [] : layers), ...(copied ? [copied] : [])], written);
+        if (overlay) await mkdir(overlay.work);
+        if (copied) await access(copied); // It may have been removed halfway through.
       } catch (error) {
         await removeTree(folder);
         throw error;

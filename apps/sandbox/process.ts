@@ -101,7 +101,14 @@ export async function startProcess(launch: Launch, plan: LaunchPlan, quotas: Enf
 
   if (launch.signal?.aborted) void stop();
   else launch.signal?.addEventListener('abort', stop);
-  const { exceeded } = watch;
+  const { exceeded, memoryShare } = watch;
   const lastWords = exited.then(() => exceeded() && `\n${exceeded()}\n`);
-  return { stdout: buffered(stdout, gone), stderr: buffered(stderr, gone, lastWords), exited, exceeded, stop };
+  return {
+    stdout: buffered(stdout, gone),
+    stderr: buffered(stderr, gone, lastWords),
+    exited,
+    exceeded,
+    memoryShare,
+    stop,
+  };
 }

@@ -78,6 +78,8 @@ export interface SandboxedProgram {
   readonly exited: Promise<number | null>;
   /** Why it was ended, if it went over a quota. Its status is then 137, and its `stderr` ends with these words. */
   exceeded(): string | undefined;
+  /** How much of its memory quota it held when that was last measured. */
+  memoryShare(): number;
   /** What the proxy has refused it so far. Each is also written to its `stderr`. */
   refusals(): Refusal[];
   /** The refusal, if it has no way to reach `url`. Not every attempt comes past the proxy. */
@@ -88,8 +90,11 @@ export interface SandboxedProgram {
 export interface Sandbox {
   start(launch: Launch): Promise<SandboxedProgram>;
   pathOf(mount: Mount): string;
-  /** Later layers hide earlier ones. They must not change while the view is in use. */
-  view(layers: string[]): Promise<View>;
+  /**
+   * Later layers hide earlier ones. They must not change while the view is in use.
+   * A copy of `copied` lies on top, as if it had been written in the view: only there can folders be renamed.
+   */
+  view(layers: string[], copied?: string): Promise<View>;
   /** `port` is a wish: without a sandbox, servers share the host's ports and get a free one. */
   endpoint(port: number): Promise<Endpoint>;
   /** A fresh host folder that the caller removes. Its path is short enough to hold a Unix socket. */

@@ -14,6 +14,8 @@ interface Database {
   package: string;
   port: number;
   env: Record<string, string>;
+  /** A shell command whose output changes with every write. */
+  counter: string;
   /** Starts it on the data in `folder`, and makes that first if it is not there. */
   service(folder: string): Omit<Service, 'name' | 'port'>;
 }
@@ -35,11 +37,13 @@ const postgres: Database = {
     DATABASE_URL: 'postgresql://postgres@127.0.0.1:5432/postgres',
     ...{ PGHOST: '127.0.0.1', PGPORT: '5432', PGUSER: 'postgres', PGDATABASE: 'postgres' },
   },
+  counter: "psql -XAtc 'select txid_current_snapshot()'",
   service(folder) {
     const data = `-D ${shellWord(folder)}`;
     // The data is thrown away, so nothing need reach the disk. A small log makes it quick to copy.
     const make = `initdb ${data} --username=postgres --auth=trust --encoding=UTF8 --no-sync --wal-segsize=1 >/dev/null`;
-    const settings = '-c fsync=off -c full_page_writes=off -c min_wal_size=2MB -c shared_buffers=32MB -k /tmp';
+    const settings =
+      '-c autovacuum=off -c fsync=off -c full_page_writes=off -c min_wal_size=2MB -c shared_buffers=32MB -k /tmp';
     return {
       run: `{ [ -d ${shellWord(folder)} ] || ${make}; } && exec postgres ${data} -p $PORT ${settings}`,
       ready: 'pg_isready --quiet',
@@ -54,6 +58,7 @@ const redis: Database = {
   package: 'redis-server',
   port: 6379,
   env: { REDIS_URL: 'redis://127.0.0.1:6379' },
+  counter: 'redis-cli info persistence | grep rdb_changes_since_last_save',
   service: (folder) => ({
     // With any rule for saving, it also saves when it is stopped.
     run: `mkdir -p ${shellWord(folder)} && exec redis-server --port $PORT --dir ${shellWord(folder)} --save 86400 1 --loglevel warning`,

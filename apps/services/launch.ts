@@ -3,6 +3,7 @@ import { packagePath } from '../../lib/package.ts';
 import type { Launch, Mount, Sandbox } from '../sandbox/sandbox.ts';
 import { type App, AppStartError } from '../workspace/slot.ts';
 import { type DatabaseName, databases, findDatabase } from './databases.ts';
+import type { Inspection } from './inspector.ts';
 import type { Plan } from './supervisor.ts';
 
 const supervisor = { hostPath: packagePath('dist', 'apps', 'services', 'supervisor.js'), name: 'supervisor.mjs' };
@@ -27,13 +28,14 @@ interface Request {
   data: string;
   /** Only a server has the commands beside it, and what its services print in its own output. */
   isServer: boolean;
+  inspection?: Omit<Inspection, 'counters'>;
 }
 
 /** What to launch so that `last` runs beside an app's services, in one sandbox. Throws `AppStartError`. */
 export async function planServices(
   sandbox: Sandbox,
   app: App,
-  { last, data, isServer }: Request,
+  { last, data, isServer, inspection }: Request,
 ): Promise<Required<Pick<Launch, 'command' | 'env' | 'mounts'>>> {
   const names = databasesIn(app);
   const dataMount: Mount = { hostPath: data, name: 'data', writable: true };
@@ -48,6 +50,7 @@ export async function planServices(
     ],
     last,
     isQuiet: !isServer,
+    inspection: inspection && { ...inspection, counters: names.map((name) => databases[name].counter) },
   };
   const path = [app.env?.PATH ?? [], ...(await Promise.all(names.map(requireDatabase)))].flat().join(delimiter);
   return {

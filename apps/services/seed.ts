@@ -1,10 +1,13 @@
+import type { Stats } from 'node:fs';
 import { join } from 'node:path';
 import { endingOf } from '../../lib/text.ts';
+import { second } from '../../lib/units.ts';
 import { copyLayers, removeTree } from '../sandbox/folders.ts';
 import type { Sandbox } from '../sandbox/sandbox.ts';
 import { networkOf, runToEnd } from '../workspace/commands.ts';
 import { workspaceLimits } from '../workspace/limits.ts';
 import { type App, AppStartError, type Checkout, type RunOptions } from '../workspace/slot.ts';
+import { walk } from '../workspace/walk.ts';
 import { databasesIn, planServices } from './launch.ts';
 
 /** What `seed` made of one commit. Each server starts from a copy. */
@@ -13,6 +16,8 @@ export interface Seeded {
   data: string;
   /** The layer of what it wrote in the checkout, such as an SQLite file. */
   written: string;
+  /** Those of its files that may be data, by their paths in the checkout. */
+  dataFiles: string[];
   dispose(): Promise<void>;
 }
 
@@ -50,12 +55,20 @@ export async function withCopyOfData(sandbox: Sandbox, checkout: Checkout, seede
   }
 }
 
+/** The largest first. Without overlays, `written` also holds the whole checkout, whose files are older. */
+async function listDataFiles(written: string, since: number) {
+  const mayBeData = ([path, stats]: [string, Stats]) =>
+    stats.isFile() && stats.mtimeMs >= since && !/node_modules\/|cache|\.log$|-(shm|wal)$/.test(path);
+  const files = [...(await walk(written))].filter(mayBeData).sort(([, a], [, b]) => b.size - a.size);
+  return files.slice(0, workspaceLimits.dataFilesMax).map(([path]) => path);
+}
+
 /** Makes the app's databases and runs its `seed`. It uses the checkout up. Throws `AppStartError`. */
 export async function runSeed(sandbox: Sandbox, checkout: Checkout, app: App, signal: AbortSignal): Promise<Seeded> {
   const [data, folder] = await Promise.all([sandbox.scratch(), sandbox.scratch()]);
   const seeded = { data, written: join(folder, 'written'), dispose: () => removeTree(data, folder) };
   try {
-    const { launch } = checkout;
+    const [{ launch }, startedAt] = [checkout, Date.now() - second];
     const options = { app, timeoutMs: workspaceLimits.seedMs, signal };
     const { exitCode, output, exceeded } = await runBesideDatabases(
       sandbox,
@@ -71,7 +84,7 @@ export async function runSeed(sandbox: Sandbox, checkout: Checkout, app: App, si
       );
     }
     await launch.view.keep(seeded.written);
-    return seeded;
+    return { ...seeded, dataFiles: await listDataFiles(seeded.written, startedAt) };
   } catch (error) {
     await seeded.dispose();
     throw error;

@@ -4,6 +4,7 @@ import { once } from 'node:events';
 import { connect } from 'node:net';
 import { createInterface } from 'node:readline';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { answerQuestions, type Inspection } from './inspector.ts';
 
 export interface Service {
   /** Put before each line that it prints. */
@@ -24,11 +25,12 @@ export interface Plan {
   last: string;
   /** What a service prints is shown only if it fails, since the output of `last` is read and compared. */
   isQuiet: boolean;
+  inspection?: Inspection;
 }
 
 const pollMs = 20;
 const heldLinesMax = 20;
-const { services, last, isQuiet }: Plan = JSON.parse(process.argv[2] ?? '');
+const { services, last, isQuiet, inspection }: Plan = JSON.parse(process.argv[2] ?? '');
 
 const listensOn = (port: number, host: string) =>
   new Promise<boolean>((resolve) => {
@@ -75,7 +77,9 @@ async function start(service: Service) {
 
 const started = [];
 for (const service of services) started.push(await start(service));
-let status = await waitForExit(spawn('/bin/sh', ['-c', last], { stdio: 'inherit' }));
+const main = spawn('/bin/sh', ['-c', last], { stdio: 'inherit' });
+if (inspection && main.pid) answerQuestions(inspection, main.pid);
+let status = await waitForExit(main);
 for (const { child, stopSignal, ended } of started) {
   if (!stopSignal) continue;
   child.kill(stopSignal);

@@ -13,6 +13,8 @@ export interface Additions {
   added: string[];
   /** Layers that replace some of the commit's files. */
   edited: string[];
+  /** A compiler's cache, of which it gets a copy if that can still be made. */
+  cache?: string;
   /** The commit's files that it is without. */
   deleted: string[];
   mounts: Mount[];
@@ -37,7 +39,10 @@ export async function openCheckout(
   additions: Additions,
   signal: AbortSignal,
 ): Promise<Checkout> {
-  const view = await sandbox.view([...additions.added, ...tree.source, ...additions.edited]);
+  const layers = [...additions.added, ...tree.source, ...additions.edited];
+  const view = await sandbox
+    .view(layers, additions.cache)
+    .catch((error) => (additions.cache ? sandbox.view(layers) : Promise.reject(error)));
   const extras = sandbox.pathOf(tree.extras);
   const launch = {
     view,

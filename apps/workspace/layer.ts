@@ -35,6 +35,7 @@ export const layerPaths = (folder: string) => ({
   tools: { hostPath: join(folder, 'tools'), name: 'tools' },
   /** The home folder of a `setup` that had secrets, with the package managers' downloads. */
   home: join(folder, 'home'),
+  compilerCaches: join(folder, 'compiler-caches'),
   /** Written last. A folder without it is no layer. */
   record: join(folder, 'layer.json'),
 });

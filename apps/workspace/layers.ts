@@ -28,7 +28,7 @@ export interface Layers {
   collectGarbage(): Promise<void>;
 }
 
-const fits = ({ commit, inputs }: Layer, tree: Tree) =>
+export const fits = ({ commit, inputs }: Layer, tree: Pick<Tree, 'commit' | 'entries'>) =>
   commit === tree.commit || (inputs !== null && fingerprint(inputs, tree.entries) === inputs.fingerprint);
 
 const queueKey = (commit: string, isBase: boolean) => `${commit} ${isBase}`;

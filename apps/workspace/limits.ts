@@ -11,6 +11,11 @@ export const workspaceLimits = {
   checkoutPatchMaxBytes: 32 * mebibyte, // Far above any fix that a person would review.
   layersKeptMax: 4, // Unused dependency layers, at about a gigabyte each: one for each base branch of a busy team.
   layerVerifiedMs: 10 * minute, // Looking a layer over for damage takes about a second.
+  compilerCachesMax: 6, // For one install, at 100 MB or so each: those of a few tickets' bases and fixes.
+  liveEditsMax: 20, // Files. Of a larger change, a page hardly reads all.
+  dataFilesMax: 200, // Of those that a seed wrote, to be watched for writes.
+  inspectionMs: 20 * second, // For an answer from inside a server's sandbox, on a busy machine.
+  inspectionMaxBytes: 8 * mebibyte, // All answers of one server.
   reinstallsMax: 4, // Of one base's layer in a window. An app that is simply broken must not be installed without end.
   reinstallWindowMs: 2 * hour,
 };

@@ -4,18 +4,26 @@ import pLimit from 'p-limit';
 import { needsSeed, runBesideDatabases, runSeed, type Seeded, withCopyOfData } from '../services/seed.ts';
 import { type Additions, openCheckout } from './checkout.ts';
 import { networkOf, runToEnd, shell } from './commands.ts';
+import { findCompilerCache, keepCompilerCache } from './compiler-cache.ts';
 import { layerPaths } from './layer.ts';
 import type { Layers } from './layers.ts';
 import { listLeftOut } from './left-out.ts';
+import { liveEdits } from './live-edits.ts';
 import { startServer } from './server.ts';
 import { layerVariables, type Setup } from './setup.ts';
 import { addUser, createSide, endUsers, keepLease, keepSeed, releaseLeases, type Side } from './side.ts';
-import { type App, AppStartError, type Checkout, type CheckoutOptions, type Slot } from './slot.ts';
+import { type App, AppStartError, type Checkout, type CheckoutOptions, type Server, type Slot } from './slot.ts';
 import { checkOutTree, type Tree, type TreeSources } from './tree.ts';
 
 export interface SlotParts extends TreeSources {
   installer?: { setup: Setup; layers: Layers };
   onRebuild(reason: string): void;
+}
+
+interface ServerFiles {
+  seeded?: Seeded;
+  /** The app whose compiler's cache it starts with. */
+  cachedFor?: App;
 }
 
 export function openSlot(folder: string, parts: SlotParts): Slot & { releaseLayers(): void } {
@@ -24,6 +32,7 @@ export function openSlot(folder: string, parts: SlotParts): Slot & { releaseLaye
   const inTurn = pLimit(1);
   let baseCommit: string | undefined;
   let awaitsLayer = false;
+  let stay = new AbortController();
 
   async function switchTo(side: Side, commit: string) {
     if (side.isChecked && side.tree?.commit === commit && side.tree.isIntact()) return side.tree;
@@ -72,7 +81,7 @@ export function openSlot(folder: string, parts: SlotParts): Slot & { releaseLaye
     return additions;
   }
 
-  const checkOut = (commit: string, options: CheckoutOptions, seeded?: Seeded) =>
+  const checkOut = (commit: string, options: CheckoutOptions, { seeded, cachedFor }: ServerFiles = {}) =>
     inTurn(async () => {
       const { installed, signal } = options;
       signal.throwIfAborted();
@@ -83,39 +92,53 @@ export function openSlot(folder: string, parts: SlotParts): Slot & { releaseLaye
       if (installed && tree.problem) throw tree.problem;
       const additions = await prepareAdditions(side, tree, options);
       if (seeded) additions.edited.push(seeded.written);
+      const layer = side.leases.at(-1)?.layer;
+      if (layer && cachedFor)
+        additions.cache = await findCompilerCache({ layer, app: cachedFor, tree, base: base.tree });
       const opened = await openCheckout(sandbox, tree, additions, signal);
       const checkout: Checkout = { ...opened, dispose: addUser(side, opened.dispose) };
-      return { side, checkout, layer: side.leases.at(-1)?.layer };
+      return { side, tree, checkout, layer, isCached: additions.cache !== undefined, tenure: side.tenure.signal };
     });
 
+  type Opened = Awaited<ReturnType<typeof checkOut>>;
+
   /** Runs an app's seed once for all its servers on one commit and install. It uses the checkout up. */
-  async function seedOnce(
-    { side, checkout, layer }: Awaited<ReturnType<typeof checkOut>>,
-    app: App,
-    signal: AbortSignal,
-  ) {
+  async function seedOnce({ side, checkout, layer }: Opened, app: App, signal: AbortSignal) {
     const key = JSON.stringify([layer?.folder, app]);
     const known = side.seeds.get(key);
     if (known) await checkout.dispose();
     return known ?? keepSeed(side, key, runSeed(sandbox, checkout, app, signal));
   }
 
-  async function serve(commit: string, app: App, signal: AbortSignal, isRetry = false) {
-    const options = { installed: true, signal };
-    const first = await checkOut(commit, options);
-    const { side, layer } = first;
+  async function start({ side, tree, checkout, layer }: Opened, app: App, signal: AbortSignal, seeded?: Seeded) {
+    const server = await startServer(sandbox, checkout, { app, seeded }, signal);
+    const { isEdited, ...edits } = liveEdits({ repository: parts.repository, app, tree, layer }, server);
+    const end = addUser(side, server.stop);
+    async function stop() {
+      if (layer && !isEdited()) await keepCompilerCache(sandbox, { layer, app, tree }, checkout.launch.view);
+      await end();
+    }
+    return { ...server, ...edits, stop };
+  }
+
+  async function serve(commit: string, app: App, given: AbortSignal, isRetry = false): Promise<Server> {
+    const cachedFor = isRetry ? undefined : app;
+    let opened = await checkOut(commit, { installed: true, signal: given }, needsSeed(app) ? {} : { cachedFor });
+    const { layer } = opened;
+    const signal = AbortSignal.any([given, opened.tenure]);
     try {
-      const seeded = needsSeed(app) ? await seedOnce(first, app, signal) : undefined;
-      const { checkout } = seeded ? await checkOut(commit, options, seeded) : first;
-      const server = await startServer(sandbox, checkout, { app, seedData: seeded?.data }, signal);
-      return { ...server, stop: addUser(side, server.stop) };
+      const seeded = needsSeed(app) ? await seedOnce(opened, app, signal) : undefined;
+      if (seeded) opened = await checkOut(commit, { installed: true, signal }, { seeded, cachedFor });
+      return await start(opened, app, given, seeded);
     } catch (error) {
+      signal.throwIfAborted();
       if (isRetry || !(error instanceof AppStartError) || !installer || !layer) throw error;
       // A base's install is put in doubt by its health check. A candidate's own has no such check to speak for it.
       const isCandidatesFirst = !layer.isBase && !layer.isRebuilt;
       const { discardSuspect, discardIfDamaged } = installer.layers;
-      if (!(await (isCandidatesFirst ? discardSuspect(layer) : discardIfDamaged(layer)))) throw error;
-      return serve(commit, app, signal, true);
+      if (!(await (isCandidatesFirst ? discardSuspect(layer) : discardIfDamaged(layer))) && !opened.isCached)
+        throw error;
+      return serve(commit, app, given, true);
     }
   }
 
@@ -131,7 +154,7 @@ export function openSlot(folder: string, parts: SlotParts): Slot & { releaseLaye
       const first = await checkOut(commit, options);
       if (!app || !needsSeed(app)) return first.checkout;
       const seeded = await seedOnce(first, app, signal);
-      return withCopyOfData(sandbox, (await checkOut(commit, options, seeded)).checkout, seeded);
+      return withCopyOfData(sandbox, (await checkOut(commit, options, { seeded })).checkout, seeded);
     },
 
     isInstalled: (commit, signal) =>
@@ -160,10 +183,15 @@ export function openSlot(folder: string, parts: SlotParts): Slot & { releaseLaye
 
     releaseLayers: () => [base, other].forEach(releaseLeases),
 
-    reset: () =>
-      inTurn(async () => {
+    untilReset: () => stay.signal,
+
+    reset() {
+      stay.abort();
+      stay = new AbortController();
+      return inTurn(async () => {
         for (const side of [base, other]) side.isChecked = false;
         await Promise.all([base, other].map(endUsers));
-      }),
+      });
+    },
   };
 }

@@ -11,8 +11,10 @@ import { copyLayers, removeTree } from '../sandbox/folders.ts';
 import { loopbackPorts } from '../sandbox/network/hosts.ts';
 import { collectOutput } from '../sandbox/output.ts';
 import type { Endpoint, Sandbox } from '../sandbox/sandbox.ts';
+import { type Inspector, openInspection } from '../services/inspection.ts';
 import { commandsIn, planServices } from '../services/launch.ts';
-import { networkOf, shell } from './commands.ts';
+import type { Seeded } from '../services/seed.ts';
+import { networkOf } from './commands.ts';
 import { workspaceLimits } from './limits.ts';
 import { type App, AppStartError, type Checkout, type Server } from './slot.ts';
 
@@ -40,26 +42,27 @@ async function answers(endpoint: Endpoint, { protocol, host, hostname }: URL, si
   }
 }
 
-/** What to launch for `serve`, with the app's services on a copy of `seedData` in `folder` if it has any. */
-async function planServer(sandbox: Sandbox, app: App, folder: string | undefined, seedData: string | undefined) {
-  if (!folder) return { command: shell(app.serve), env: {}, mounts: [] };
-  const data = join(folder, 'data');
-  await copyLayers(seedData ? [seedData] : [], data);
-  return planServices(sandbox, app, { last: app.serve, data, isServer: true });
-}
+export type StartedServer = Omit<Server, 'moveTo' | 'hasReadEdits'> & Inspector;
 
 /** Takes the checkout over, and disposes of it if the server does not start or is stopped. */
 export async function startServer(
   sandbox: Sandbox,
   checkout: Checkout,
-  { app, seedData }: { app: App; seedData?: string },
+  { app, seeded }: { app: App; seeded?: Seeded },
   signal: AbortSignal,
-): Promise<Server> {
+): Promise<StartedServer> {
   const endpoints: Endpoint[] = [];
-  let folder: string | undefined;
+  const folders: string[] = [];
+  let closeInspection = () => {};
+  async function makeFolder() {
+    const folder = await sandbox.scratch();
+    folders.push(folder);
+    return folder;
+  }
   async function cleanUp() {
     await Promise.all([checkout.dispose(), ...endpoints.map((endpoint) => endpoint.dispose())]);
-    if (folder) await removeTree(folder);
+    closeInspection();
+    await removeTree(...folders);
   }
   try {
     const serves = await sandbox.endpoint(app.port ?? choosePort(app));
@@ -67,12 +70,17 @@ export async function startServer(
     for (const port of servicePorts(app)) endpoints.push(await sandbox.endpoint(port));
     const serviceEndpoints = endpoints.slice(1);
     const origin = new URL((app.origin ?? 'http://localhost:$PORT').replace('$PORT', String(serves.port)));
-    if (app.services?.length) folder = await sandbox.scratch();
-    const { command, env, mounts } = await planServer(sandbox, app, folder, seedData);
+    const data = join(await makeFolder(), 'data');
+    await copyLayers(seeded ? [seeded.data] : [], data);
+    const { ask, close, mount, socket } = await openInspection(sandbox, await makeFolder());
+    closeInspection = close;
+    const inspection = { socket, dataFiles: seeded?.dataFiles ?? [] };
+    const request = { last: app.serve, data, isServer: true, inspection };
+    const { command, env, mounts } = await planServices(sandbox, app, request);
     const program = await sandbox.start({
       ...checkout.launch,
       command,
-      mounts: [...checkout.launch.mounts, ...mounts],
+      mounts: [...checkout.launch.mounts, ...mounts, mount],
       env: { ...checkout.launch.env, BROWSER: 'none', ...app.env, ...env, PORT: String(serves.port) },
       network: { ...networkOf(app), serves, alsoServes: serviceEndpoints },
       holdsStdin: true,
@@ -111,6 +119,10 @@ export async function startServer(
       output: tail.text,
       refusals: program.refusals,
       exceeded: program.exceeded,
+      memoryShare: program.memoryShare,
+      ended,
+      ask,
+      readDataVersion: () => ask({ kind: 'data' }),
       stop: cleanUp,
     };
   } catch (error) {

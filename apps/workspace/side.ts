@@ -8,6 +8,8 @@ export interface Side {
   tree?: Tree;
   /** False from a reset until git has next looked it over. */
   isChecked: boolean;
+  /** Aborts when its users are ended, so that a server which was still starting does not ask for it again. */
+  tenure: AbortController;
   /** How to end each server and checkout that shows it. */
   users: Set<() => Promise<void>>;
   /** The layers that those may be showing. The last is the current one. */
@@ -20,13 +22,18 @@ export interface Side {
 export const createSide = (folder: string): Side => ({
   folder,
   isChecked: false,
+  tenure: new AbortController(),
   users: new Set(),
   leases: [],
   leftOutLists: new Set(),
   seeds: new Map(),
 });
 
-export const endUsers = async (side: Side) => void (await Promise.all([...side.users].map((end) => end())));
+export async function endUsers(side: Side) {
+  side.tenure.abort(new Error('The slot was given to another commit.'));
+  side.tenure = new AbortController();
+  await Promise.all([...side.users].map((end) => end()));
+}
 
 /** Lets the side call `end` as well, and makes every caller wait for its one run. */
 export function addUser(side: Side, end: () => Promise<void>) {

@@ -37,6 +37,16 @@ export interface Server {
   refusals(): Refusal[];
   /** Why it was ended, if it went over a quota. */
   exceeded(): string | undefined;
+  /** How much of its memory quota it held when that was last measured. */
+  memoryShare(): number;
+  /** Resolves once it is gone, for whatever reason. */
+  readonly ended: Promise<unknown>;
+  /** A text that changes whenever its databases or its seed's files do. Null if that cannot be told. */
+  readDataVersion(): Promise<string | null>;
+  /** Edits its files into those of another commit. False if it might not take that up. No proof may rest on it then. */
+  moveTo(commit: string): Promise<boolean>;
+  /** Whether it has read every file that was edited. If not, it may still be running the old code. */
+  hasReadEdits(): Promise<boolean>;
   stop(): Promise<void>;
 }
 
@@ -122,6 +132,8 @@ export interface Slot {
   discardInstall(options?: { once: boolean }): Promise<boolean>;
   /** Whether it is waiting for `setup` on the unmodified base, which is no ticket's doing. */
   isInstallingBase(): boolean;
+  /** Aborts at the next reset. What outlasts a step ends with this. */
+  untilReset(): AbortSignal;
   /** Ends every server and checkout. */
   reset(): Promise<void>;
 }

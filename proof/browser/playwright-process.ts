@@ -74,6 +74,8 @@ export async function startPlaywright(sandbox: Sandbox, folder: string, launch: 
 
   return {
     stop: program.stop,
+    memoryShare: program.memoryShare,
+    hasReached: (milestone: keyof typeof milestones) => reached.has(milestone),
 
     /** Also resolves if the program ends first. */
     async reach(milestone: keyof typeof milestones, timeoutMs: number) {

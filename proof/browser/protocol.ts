@@ -42,6 +42,8 @@ export interface RunSettings {
   session?: Session;
   /** Routes to load before the test's clock starts, so that the dev server has compiled them. */
   warmUp: string[];
+  /** Whether to give up before the test if the server is still outdated after those, since another can be had. */
+  stopsIfOutdated?: boolean;
   /** How long to leave the page open after the test, before its content is read. */
   lingerMs: number;
 }
@@ -74,8 +76,21 @@ export interface AssertionValues {
 export type Capture = Evidence & { observations: Observations; values?: AssertionValues[] };
 export type RunReport = Evidence & { run: SpecRun };
 
-/** `ready`: Playwright and the browser are up, and wait for the settings. `warm`: the test's clock is about to start. */
-export const milestones = { ready: 'issue-fixer: ready\n', warm: 'issue-fixer: warm\n' };
+/**
+ * `ready`: Playwright is up, and waits for the spec and the settings. `warm`: the test's clock is about to start.
+ * `outdated`: it will not, because the dev server asks for code that it no longer has.
+ */
+export const milestones = {
+  ready: 'issue-fixer: ready\n',
+  warm: 'issue-fixer: warm\n',
+  outdated: 'issue-fixer: outdated\n',
+};
+
+/** The title of every run's test. */
+export const listedTitle = 'spec';
+
+/** Starts the line in which the worker says how many tests the spec declares. */
+export const testCountPrefix = 'issue-fixer: tests ';
 
 /** One line of the reporter's output. The report is the last. */
 export type Progress = { reached: keyof typeof milestones } | { step: string } | { report: RunReport };

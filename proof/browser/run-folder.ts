@@ -5,7 +5,7 @@ import type { Files } from '../../lib/files.ts';
 import type { SuiteOptions } from '../suite/protocol.ts';
 import { originArguments } from './inside/launch.ts';
 import { insidePath } from './inside-program.ts';
-import { type RunSettings, settingsFile, specFileName, suiteFolder, uploadsFolder } from './protocol.ts';
+import { listedTitle, type RunSettings, settingsFile, specFileName, suiteFolder, uploadsFolder } from './protocol.ts';
 
 export interface RunFiles {
   /** Source files by name. The one named `specFileName` is run. */
@@ -24,7 +24,7 @@ const configFor = (chromium: string, origin: string, { sources, suite }: RunFile
   timeout: suite?.timeout,
   expect: suite?.expect,
   testDir: 'spec',
-  testMatch: specFileName,
+  testMatch: 'entry.cjs',
   tsconfig: 'tsconfig.json',
   build: { external: ['**/*.cjs'] },
   workers: 1,
@@ -49,28 +49,49 @@ const forSuite = `const ours = require(${JSON.stringify(insidePath('fixtures.cjs
 const test = ours.test.extend({});
 module.exports = Object.assign(test, { ...require('playwright/test'), ...test, ...ours });`;
 
-/** Lays out a Playwright project in which the spec's `@playwright/test` is the real one, extended by our fixtures. */
-export async function writeProject(folder: string, chromium: string, origin: string, given: RunFiles) {
-  const { sources, uploads } = given;
-  const within = (name: string, files = {}) =>
-    Object.entries<string | Buffer>(files).map(([path, content]) => [join(name, path), content] as const);
-  const standFor = (file: string) => `module.exports = require(${JSON.stringify(insidePath(file))});`;
-  const files = [
-    ...within('spec', { ...sources, 'node_modules/@playwright/test/index.js': standFor('fixtures.cjs') }),
-    ...within(`spec/${suiteFolder}`, { 'node_modules/@playwright/test/index.js': forSuite }),
-    ...within(uploadsFolder, uploads),
-    ...within('.', {
-      'package.json': '{}',
-      'tsconfig.json': '{}',
-      'node_modules/reporter.cjs': standFor('reporter.cjs'),
-      'playwright.config.js': `module.exports = ${JSON.stringify(configFor(chromium, origin, given))};`,
-    }),
-  ];
-  await mkdir(join(folder, uploadsFolder));
-  for (const [path, content] of files) {
+const isWorker = 'process.env.TEST_WORKER_INDEX !== undefined';
+
+/** The worker loads its compiler while it waits, and then takes the settings that came with the spec. */
+const configFile = (early: PlaywrightTestConfig) => `module.exports = ${JSON.stringify(early)};
+if (${isWorker}) {
+  require('./load-compiler.ts');
+  require(${JSON.stringify(insidePath('wait-for-spec.cjs'))}).waitForSpec();
+  module.exports = require('./config.json');
+}`;
+
+const entryFile = `const { test, reportTestCount } = require('@playwright/test');
+if (${isWorker}) {
+  require('./${specFileName}');
+  reportTestCount();
+} else test('${listedTitle}', () => {});`;
+
+async function writeFiles(folder: string, files: RunFiles['sources'] = {}) {
+  await mkdir(folder, { recursive: true });
+  for (const [path, content] of Object.entries(files)) {
     await mkdir(dirname(join(folder, path)), { recursive: true });
     await writeFile(join(folder, path), content);
   }
+}
+
+/** Lays out a Playwright project, still without its spec, whose `@playwright/test` is the real one with our fixtures. */
+export function writeProject(folder: string, chromium: string, origin: string) {
+  const standFor = (file: string) => `module.exports = require(${JSON.stringify(insidePath(file))});`;
+  return writeFiles(folder, {
+    'package.json': '{}',
+    'tsconfig.json': '{}',
+    'load-compiler.ts': 'export const isLoaded: boolean = true;',
+    'playwright.config.js': configFile(configFor(chromium, origin, { sources: {} })),
+    'node_modules/reporter.cjs': standFor('reporter.cjs'),
+    'spec/entry.cjs': entryFile,
+    'spec/node_modules/@playwright/test/index.js': standFor('fixtures.cjs'),
+    [`spec/${suiteFolder}/node_modules/@playwright/test/index.js`]: forSuite,
+  });
+}
+
+export async function writeSpec(folder: string, chromium: string, origin: string, files: RunFiles) {
+  await writeFiles(join(folder, 'spec'), files.sources);
+  await writeFiles(join(folder, uploadsFolder), files.uploads);
+  await writeFiles(folder, { 'config.json': JSON.stringify(configFor(chromium, origin, files)) });
 }
 
 /** Lets the run begin. The file appears whole, since the run is waiting to read it. */

@@ -8,27 +8,37 @@ import type { Browser } from './browser.ts';
 import { browserLaunch } from './inside-program.ts';
 import { startPlaywright } from './playwright-process.ts';
 import { type RunReport, type RunSettings, runFolderVariable } from './protocol.ts';
-import { type RunFiles, writeProject, writeSettings } from './run-folder.ts';
+import { type RunFiles, writeProject, writeSettings, writeSpec } from './run-folder.ts';
 import { createScheduler } from './scheduler.ts';
 import { sideBySide } from './side-by-side.ts';
 
-export interface RunRequest extends RunFiles, Pick<Launch, 'network' | 'env'> {
+export interface RunRequest extends Pick<Launch, 'network' | 'env'> {
   origin: string;
   signal: AbortSignal;
 }
 
 export interface RunOptions
-  extends Partial<Pick<RunSettings, 'session' | 'warmUp' | 'lingerMs' | 'records' | 'pictureAt'>> {
+  extends Partial<Pick<RunSettings, 'session' | 'warmUp' | 'stopsIfOutdated' | 'lingerMs' | 'records' | 'pictureAt'>> {
   /** No other run of this process may start or run meanwhile. */
   alone?: boolean;
   /** Called once the routes in `warmUp` have been loaded. */
   onWarm?(): void;
 }
 
-/** Playwright and a browser, started ahead of need. They wait before the test's first line. */
+/** The test was not begun, because the dev server asks for code that it no longer has. */
+export class OutdatedServerError extends AppStartError {
+  constructor() {
+    super('The dev server goes on answering 504 for dependencies that it has bundled anew.', '');
+  }
+}
+
+/** Playwright, started ahead of need. It waits for a spec. */
 export interface PendingRun {
+  readonly ready: Promise<unknown>;
   /** Throws `AppStartError` if Playwright or the browser does not run. */
-  run(options?: RunOptions): Promise<RunReport>;
+  run(files: RunFiles, options?: RunOptions): Promise<RunReport>;
+  /** How much of its memory quota it holds. */
+  memoryShare(): number;
   /** Resolves once its processes are gone. It does no harm after `run`. */
   cancel(): Promise<void>;
 }
@@ -39,11 +49,11 @@ export function createRunner(sandbox: Sandbox, found: Browser) {
   const scheduler = createScheduler();
   const open = new Set<() => Promise<void>>();
 
-  async function launch({ origin, network, env, signal, ...files }: RunRequest) {
+  async function launch({ origin, network, env, signal }: RunRequest) {
     const mount = { hostPath: await sandbox.scratch(), name: 'run' };
     const remove = () => rm(mount.hostPath, { recursive: true, force: true });
     try {
-      await writeProject(mount.hostPath, browser.chromium, origin, files);
+      await writeProject(mount.hostPath, browser.chromium, origin);
       const [folder, needs] = [sandbox.pathOf(mount), browserLaunch(browser, origin)];
       const playwright = await startPlaywright(sandbox, folder, {
         // We take our own snapshot of the page.
@@ -72,7 +82,13 @@ export function createRunner(sandbox: Sandbox, found: Browser) {
       launched = launch({ ...request, signal });
       return launched;
     });
-    ready.catch(() => {});
+    let memoryShare = () => 0;
+    ready.then(
+      (playwright) => {
+        memoryShare = playwright.memoryShare;
+      },
+      () => {},
+    );
 
     async function cancel() {
       cancelled.abort();
@@ -82,7 +98,10 @@ export function createRunner(sandbox: Sandbox, found: Browser) {
     }
     open.add(cancel);
 
-    async function run({ alone, onWarm, warmUp = [], lingerMs = 0, records = [], ...rest }: RunOptions = {}) {
+    async function run(
+      files: RunFiles,
+      { alone, onWarm, warmUp = [], lingerMs = 0, records = [], ...rest }: RunOptions = {},
+    ) {
       const playwright = await ready;
       const settings = {
         ...rest,
@@ -94,8 +113,10 @@ export function createRunner(sandbox: Sandbox, found: Browser) {
         records,
       };
       const report = await scheduler[alone ? 'runAlone' : 'run'](async () => {
+        await writeSpec(playwright.folder, browser.chromium, request.origin, files);
         await writeSettings(playwright.folder, settings);
         await playwright.reach('warm', proofLimits.warmUpMs + proofLimits.specRunMs);
+        if (playwright.hasReached('outdated') && !playwright.hasReached('warm')) throw new OutdatedServerError();
         onWarm?.();
         return playwright.finish(proofLimits.specRunMs);
       });
@@ -104,11 +125,17 @@ export function createRunner(sandbox: Sandbox, found: Browser) {
       return report;
     }
 
-    return { run: (options) => untilAborted(run(options), signal).finally(cancel), cancel };
+    return {
+      ready,
+      cancel,
+      memoryShare: () => memoryShare(),
+      run: (files, options) => untilAborted(run(files, options), signal).finally(cancel),
+    };
   }
 
   return {
     start,
+    waitForRoom: scheduler.waitForRoom,
     close: async () => void (await Promise.all([...open].map((cancel) => cancel()))),
     sideBySide: async (pictures: [before: Buffer, after: Buffer]) =>
       browser.ffmpeg ? sideBySide(sandbox, browser.ffmpeg, pictures) : undefined,

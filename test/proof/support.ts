@@ -1,8 +1,8 @@
 import pLimit from 'p-limit';
 import { findBrowser } from '../../proof/browser/browser.ts';
-import { createRunner } from '../../proof/browser/runner.ts';
 import { createProver } from '../../proof/create.ts';
 import { proofLimits } from '../../proof/limits.ts';
+import { createProofDeps } from '../../proof/running-app.ts';
 import { staticServer } from '../support/bugs.ts';
 import { lowerLimits } from '../support/lower-limits.ts';
 import { makeSlotPool, signal } from '../support/slot-pool.ts';
@@ -26,7 +26,7 @@ export async function makeProver(files, app = {}, options = {}) {
   return {
     ...slotPool,
     prover,
-    deps: { runner: createRunner(sandbox, browser), lock },
+    deps: createProofDeps({ sandbox, browser, lock }),
     runContext,
     confirm: (spec, more = {}) => prover.confirm({ ...runContext, spec: Buffer.from(spec), flaky: false, ...more }),
     /** The record travels as JSON, as it does through the log. */

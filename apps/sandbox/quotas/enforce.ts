@@ -64,6 +64,7 @@ export function openQuotas(settings: () => QuotaSettings, stateFolder: string) {
 
       return {
         exceeded: () => exceeded(),
+        memoryShare: watchdog.memoryShare,
         /** Takes the last look, once the program has gone. It has no status if it was stopped. */
         async finish(exitCode: number | null) {
           clearTimeout(timer);

@@ -94,6 +94,7 @@ export function createWatchdog(watched: Watched) {
 
   return {
     quotas,
+    memoryShare: () => used.memory / quotas().memory,
 
     pauseMs: () =>
       Math.min(Math.max(free.disk / quotaLimits.watchBytesPerMs, quotaLimits.watchMinMs), quotaLimits.watchMs),

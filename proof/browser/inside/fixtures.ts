@@ -1,7 +1,6 @@
 // What a spec gets when it imports `@playwright/test`: the real thing, with fixtures that watch the browser.
 import { cpSync, existsSync, readdirSync, readFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
-import { setTimeout as sleep } from 'node:timers/promises';
 import {
   expect as plainExpect,
   mergeExpects as plainMergeExpects,
@@ -21,6 +20,7 @@ import {
 import { hideFunctionConstructors } from './function-constructors.ts';
 import { takeLastLook } from './last-look.ts';
 import { proxyArguments, restoreSessionStorage } from './launch.ts';
+import { retitled } from './listed-test.ts';
 import { type Observer, observe } from './observer.ts';
 import { startRecorder } from './recorder.ts';
 import { asserted, hookExpect, hookTest } from './spec-hooks.ts';
@@ -28,6 +28,7 @@ import { recordVideo } from './video.ts';
 import { warmUp } from './warm-up.ts';
 
 export { devices } from '@playwright/test';
+export { reportTestCount } from './listed-test.ts';
 
 const folder = process.env[runFolderVariable] ?? '';
 const uploads = join(folder, uploadsFolder);
@@ -35,11 +36,7 @@ const uploads = join(folder, uploadsFolder);
 /** A page must not be able to tell this browser from a user's. It has a camera and a microphone too. */
 const likeAUser = ['--disable-blink-features=AutomationControlled', '--use-fake-device-for-media-stream'];
 
-async function waitForSettings(): Promise<RunSettings> {
-  const path = join(folder, settingsFile);
-  while (!existsSync(path)) await sleep(proofLimits.specPollMs);
-  return JSON.parse(readFileSync(path, 'utf8'));
-}
+const readSettings = (): RunSettings => JSON.parse(readFileSync(join(folder, settingsFile), 'utf8'));
 
 const readSavedPictures = (): Capture['saved'] =>
   readdirSync('.', { recursive: true, encoding: 'utf8' })
@@ -49,7 +46,7 @@ const readSavedPictures = (): Capture['saved'] =>
 
 export const expect = hookExpect(plainExpect);
 export const mergeExpects = hookExpect(plainMergeExpects);
-export const mergeTests: typeof plainMergeTests = (...tests) => hookTest(plainMergeTests(...tests));
+export const mergeTests: typeof plainMergeTests = (...tests) => retitled(hookTest(plainMergeTests(...tests)));
 
 const observedTest = plainTest.extend<{ _observer: Observer; _lastLook(): Promise<void> }, { _settings: RunSettings }>({
   launchOptions: [
@@ -60,9 +57,12 @@ const observedTest = plainTest.extend<{ _observer: Observer; _lastLook(): Promis
   _settings: [
     async ({ browser }, use) => {
       cpSync(uploads, '.', { recursive: true });
-      process.stdout.write(milestones.ready);
-      const settings = await waitForSettings();
-      await warmUp(browser, settings);
+      const settings = readSettings();
+      const { isOutdated } = await warmUp(browser, settings);
+      if (isOutdated && settings.stopsIfOutdated) {
+        process.stdout.write(milestones.outdated);
+        throw new Error('The dev server is outdated.');
+      }
       process.stdout.write(milestones.warm);
       await use(settings);
     },
@@ -103,7 +103,7 @@ const observedTest = plainTest.extend<{ _observer: Observer; _lastLook(): Promis
   ],
 });
 
-export const test = hookTest(observedTest);
+export const test = retitled(hookTest(observedTest));
 export default test;
 
 /** A suite's fixtures end before ours do, and may clear the page or close it. A hook comes before them all. */

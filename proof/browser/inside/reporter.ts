@@ -1,5 +1,4 @@
-import { Console } from 'node:console';
-import type { FullConfig, Reporter, Suite, TestCase, TestError, TestResult, TestStep } from '@playwright/test/reporter';
+import type { Reporter, TestCase, TestError, TestResult, TestStep } from '@playwright/test/reporter';
 import { emptyRun, type Position, type Step } from '../../runs.ts';
 import {
   type AssertionValues,
@@ -10,13 +9,9 @@ import {
   type Progress,
   specFileName,
   suiteFolder,
+  testCountPrefix,
 } from '../protocol.ts';
-import { hideFunctionConstructors } from './function-constructors.ts';
 import { clean, note } from './notes.ts';
-
-// Playwright also loads the spec in this process, to list its tests. Only the reporter may print a report.
-hideFunctionConstructors();
-globalThis.console = new Console(process.stderr);
 
 const print = (progress: Progress) =>
   new Promise<void>((resolve) => process.stdout.write(`${JSON.stringify(progress)}\n`, () => resolve()));
@@ -50,10 +45,6 @@ export default class StepReporter implements Reporter {
   #lastAtTop: TestStep | undefined;
   #pollGaveUp = false;
   #testEndedAt = 0;
-
-  onBegin(_config: FullConfig, suite: Suite) {
-    this.#run.tests = suite.allTests().length;
-  }
 
   onStepBegin(_test: TestCase, _result: TestResult, step: TestStep) {
     // A poll's last try can outlive its timeout, and is then reported outside it. A real failure is still in `errors`.
@@ -106,8 +97,9 @@ export default class StepReporter implements Reporter {
 
   onStdOut(chunk: string | Buffer) {
     const text = chunk.toString();
-    if (text === milestones.ready) void print({ reached: 'ready' });
-    else if (text === milestones.warm) void print({ reached: 'warm' });
+    const reached = (['ready', 'warm', 'outdated'] as const).find((name) => milestones[name] === text);
+    if (reached) void print({ reached });
+    else if (text.startsWith(testCountPrefix)) this.#run.tests = Number(text.slice(testCountPrefix.length));
     else if (text) note(this.#printed, `spec: ${text.trimEnd()}`);
   }
 

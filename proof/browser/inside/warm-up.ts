@@ -29,7 +29,7 @@ async function load(page: Page, url: string, pending: Set<Request>, origin: stri
 
 /** Has the dev server compile these routes, in a context that the test never sees and that sends no write. */
 export async function warmUp(browser: Browser, { origin, session, warmUp: routes }: RunSettings) {
-  if (routes.length === 0) return;
+  if (routes.length === 0) return { isOutdated: false };
   const options = { storageState: session?.storageState, ignoreHTTPSErrors: true, serviceWorkers: 'block' } as const;
   const context = await browser.newContext(options);
   await restoreSessionStorage(context, origin, session);
@@ -54,4 +54,5 @@ export async function warmUp(browser: Browser, { origin, session, warmUp: routes
   }
   await Promise.race([loadAll(), sleep(proofLimits.warmUpMs, null, { ref: false })]);
   await context.close();
+  return { isOutdated };
 }
