@@ -9,7 +9,9 @@ import { openSlotPool } from '../apps/workspace/open.ts';
 import { openArtifacts } from '../events/artifacts.ts';
 import { findCheckout } from '../lib/git/checkout.ts';
 import { openRepository } from '../lib/git/open.ts';
+import { once } from '../lib/once.ts';
 import { renderReport } from '../web/report/render.ts';
+import { latestComparison } from './backtest/store.ts';
 import type { Config } from './config/schema.ts';
 import { secretsOf } from './config/secrets.ts';
 import { diskWatcher } from './disk.ts';
@@ -17,11 +19,6 @@ import { openForge } from './forge.ts';
 import { kpiSettingsOf, tablesPathOf } from './kpi.ts';
 import type { Service } from './service.ts';
 import { openProjectSandbox } from './slots.ts';
-
-function once<Value>(make: () => Promise<Value>) {
-  let made: Promise<Value> | undefined;
-  return () => (made ??= make());
-}
 
 /** Wires the auditor for one configuration. It has a repository and a slot of its own, each opened only if a step needs it. */
 async function wireAuditor(service: Service, config: Config, current: AuditorDeps['current']) {
@@ -89,6 +86,7 @@ async function wireAuditor(service: Service, config: Config, current: AuditorDep
     agentCheckout,
     home,
     improve: settings ?? null,
+    latestComparison: () => latestComparison(service),
     render: (report) => renderReport(report, basename(service.root)),
   };
   return { config, deps, close: async () => opened?.close() };

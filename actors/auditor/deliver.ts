@@ -4,6 +4,7 @@ import { oneLine } from '../../lib/text.ts';
 import type { AuditorContext } from '../../machines/auditor/context.ts';
 import { detectionText } from '../../projections/audit/effect.ts';
 import { improvementTitle, type Proposal, proposalTrailer, resolvesTrailer } from '../../projections/audit/proposal.ts';
+import { type Comparison, describeComparison } from '../../projections/backtest/compare.ts';
 import { definitions } from '../../projections/kpi/definitions.ts';
 import { clip } from '../runtime/failures.ts';
 import type { AuditorJob, Performer } from './deps.ts';
@@ -41,7 +42,11 @@ export const commit: Performer = async (deps, job) => {
   };
 };
 
-async function describe(job: AuditorJob, gate: string) {
+/** It was made before this pull request, so it measures these changes only if someone ran it with them. */
+const cite = (comparison: Comparison) =>
+  `## The latest backtests\n\n${phrase(describeComparison(comparison))} To measure this pull request on the same tickets, run ${inlineCode(`issue-fixer backtest --against ${comparison.after}`)} on its branch.`;
+
+async function describe(job: AuditorJob, gate: string, comparison: Comparison | null) {
   const { improvement, dropped } = job.context;
   const [parts, trailers, left] = [[], [], []] as [string[], string[], string[]];
   for (const proposal of await readRoadmap(job)) {
@@ -59,6 +64,7 @@ async function describe(job: AuditorJob, gate: string) {
   return [
     `From the roadmap of audit ${improvement.cycle}. A model wrote each change, and each passed ${inlineCode(gate)} in the sandbox. Whether they help is not known yet.`,
     ...parts,
+    comparison && cite(comparison),
     left.length > 0 ? `## Not in this pull request\n\n${left.join('\n')}` : '',
     'If you squash, keep the title or these lines in the message. Later audits find the changes by them.',
     `\`\`\`\n${trailers.join('\n')}\n\`\`\``,
@@ -74,7 +80,7 @@ export const publish: Performer = async (deps, job) => {
   const home = await deps.home();
   const marker = markerOf(context);
   const branch = `issue-fixer/audit-${cycle}`;
-  const description = await describe(job, settingsOf(deps).gate);
+  const description = await describe(job, settingsOf(deps).gate, await deps.latestComparison());
   await job.artifacts.replace('publish', { 'description.md': Buffer.from(description) });
   const proposal = { marker, branch, baseBranch: home.baseBranch, commit: String(head), onto: null, description };
   const landed = await home.forge.publish({ ...proposal, title: improvementTitle(committed), draft: true }, signal);

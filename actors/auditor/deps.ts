@@ -5,6 +5,7 @@ import type { Caps } from '../../events/limits.ts';
 import type { Repository } from '../../lib/git/repository.ts';
 import type { AuditorContext } from '../../machines/auditor/context.ts';
 import type { Report } from '../../projections/audit/report.ts';
+import type { Comparison } from '../../projections/backtest/compare.ts';
 import type { KpiSettings } from '../../projections/kpi/kpis.ts';
 import type { AgentRunner } from '../agent/runner.ts';
 import type { Rules, Settings } from '../settings.ts';
@@ -44,6 +45,8 @@ export interface AuditorDeps extends RunnerDeps {
   agentCheckout(signal: AbortSignal): Promise<Checkout | null>;
   home(): Promise<Home>;
   improve: ImproveSettings | null;
+  /** Of the latest two backtests that were compared. */
+  latestComparison(): Promise<Comparison | null>;
   render(report: Report): { html: string; md: string };
 }
 

@@ -20,7 +20,8 @@ export const unknown = (reason: string): Answer => ({ value: null, reason });
 
 /** Tests, with their fixtures and snapshots. */
 export const belongsToTests = (path: string) =>
-  mayHoldTests(path) || /(^|\/)(tests?|specs?|e2e|cypress|__\w+__)\/|-snapshots\//.test(path);
+  mayHoldTests(path) ||
+  /(^|\/)(tests?|specs?|e2e|cypress|__(tests|snapshots|mocks|fixtures)__)\/|-snapshots\//.test(path);
 
 const isBrowserTest = (source: string) => /@playwright\/test|\(\s*\{[^}]*\bpage\b/.test(source);
 

@@ -2,6 +2,7 @@ import { summaryOf } from '../../actors/auditor/summary.ts';
 import { UsageError } from '../../lib/errors.ts';
 import { isImproving } from '../../machines/auditor/machine.ts';
 import { shared } from '../../machines/machines.ts';
+import { describeComparison } from '../../projections/backtest/compare.ts';
 import type { GlobalOptions } from '../../service/project.ts';
 import { print, printable } from '../terminal.ts';
 import { exitFor, waitText, withAuditor } from './audit.ts';
@@ -21,6 +22,7 @@ export const improve = (options: GlobalOptions) =>
     // After a later audit that was blocked, these describe that audit.
     const isCurrent = isImproving(auditor.state) || auditor.state === 'proposed' || auditor.state === 'unchanged';
     const { publication, committed } = improvement;
+    const comparison = await deps.latestComparison();
     const result = {
       audit: improvement.cycle,
       branch: publication?.branch ?? null,
@@ -28,8 +30,10 @@ export const improve = (options: GlobalOptions) =>
       implemented: committed,
       leftOut: isCurrent ? dropped : {},
       reason: wait?.reason ?? (isCurrent ? reason : null),
+      ...(comparison && { comparison }),
     };
     const text = wait ? waitText(wait, 'improve') : summaryOf(deps, auditor, 'improve');
-    await print(options.json ? JSON.stringify(result) : printable(text));
+    const cited = comparison ? `\n\nThe latest backtests: ${describeComparison(comparison)}` : '';
+    await print(options.json ? JSON.stringify(result) : printable(text + cited));
     return exitFor(wait, !!publication || (!reason && Object.keys(dropped).length === 0));
   });

@@ -1,8 +1,10 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
+import { saveBacktest } from '../../../service/backtest/store.ts';
 import { startGitHub } from '../../fakes/github.ts';
 import { abridged, addHistory, auditScript, idea, poorHistory, withAuditor } from '../../support/auditing.ts';
+import { backtestOf } from '../../support/backtests.ts';
 import { day, period, ticketEntries } from '../../support/history.ts';
 import { makeProject } from '../../support/project.ts';
 
@@ -34,6 +36,8 @@ test('a proposal goes from the report to a draft pull request, is merged, and th
   expect(report).toContain('| The fix broke something | 100.0% | 1 of 1 ');
   expect(project.agent.runs[0].inputs['rejected.json']).toContain('This breaks the cart.');
 
+  await saveBacktest(project, backtestOf('PLL'));
+  await saveBacktest(project, backtestOf('PPL', { id: 2, against: 1 }));
   const main = github.git('rev-parse', 'main');
   const improved = await project.json('improve');
   const [pullRequest] = github.pullRequests;
@@ -43,6 +47,7 @@ test('a proposal goes from the report to a draft pull request, is merged, and th
     state: 'OPEN',
     body: expect.stringContaining('Audit-Proposal: A1.1'),
   });
+  expect(pullRequest.body).toContain('On the same 3 tickets, backtest 2 proved 2 and backtest 1 proved 1.');
   expect(github.git('diff', '--name-only', 'main', improved.branch)).toBe('prompts/review.md');
   expect(github.git('rev-parse', 'main')).toBe(main);
   expect(await project.json('improve')).toEqual(improved);
