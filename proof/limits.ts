@@ -27,6 +27,9 @@ export const proofLimits = {
   warmUpQuietMs: 400, // With no request for this long, a route has loaded.
   warmUpRoundsMax: 2, // A server that is still outdated after its reload is started again.
   warmUpRoutesMax: 6,
+  probeSlowPageMs: 10 * second, // A page that is blank for no known reason gets this much longer.
+  probeFindingsMax: 5, // Of each kind, for one page.
+  compileErrorCharsMax: 600, // The file and the message come first, and a stack trace after them.
   pageQuietMs: 150, // A page that has asked for nothing and added nothing for this long has settled.
   pageSettleMs: 5 * second, // Playwright's own patience with an assertion.
   pageItemsMax: 3000, // Lines, controls and pictures of one page that are compared between the sides.

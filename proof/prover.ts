@@ -4,6 +4,7 @@ import type { Files } from '../lib/files.ts';
 import type { AdviceRequest } from './advice.ts';
 import type { Bisection } from './bisect/bisect.ts';
 import type { ChallengeOutcome } from './judge/challenge.ts';
+import type { ProbeRequest } from './probe.ts';
 import type { Reach, ReachRequest } from './reach/reach.ts';
 import type { ProofRecord, RunEvent } from './runs.ts';
 import type { SuiteSettings } from './suite/protocol.ts';
@@ -107,8 +108,8 @@ export interface SpecCommandOptions extends RunContext {
 }
 
 export interface Prover {
-  /** Resolves if the unmodified base serves a page, and otherwise throws `AppStartError`. */
-  probe(context: RunContext): Promise<void>;
+  /** Gives warnings if specs can work on the unmodified base, and otherwise throws `AppStartError`. */
+  probe(request: ProbeRequest): Promise<string[]>;
   /** After the base has moved, `confirmed` is the record of the earlier base, with whose page a pass is compared. */
   confirm(request: RunContext & { spec: Buffer; flaky: boolean; confirmed?: ProofRecord }): Promise<Confirmation>;
   /** `confirmation` is the record of a REPRODUCED `confirm` of the same spec. If the base has moved, it is run anew. */

@@ -60,6 +60,8 @@ export interface FailedLoad {
   failure: string;
   /** The spec itself answered or blocked it. */
   intercepted: boolean;
+  /** Our own sandbox did. */
+  refused?: boolean;
 }
 
 /** One thing that a person can see: a line of text, a control, a picture, or a canvas or SVG that is not blank. */

@@ -4,9 +4,12 @@ import { limits } from '../../events/limits.ts';
 import { ClassifiedError } from '../../lib/errors.ts';
 import { appHold } from '../../machines/breaker.ts';
 import type { TicketContext } from '../../machines/ticket/context.ts';
+import type { ProbeRequest } from '../../proof/probe.ts';
 import type { RunContext } from '../../proof/prover.ts';
+import type { ProofRecord } from '../../proof/runs.ts';
 import { MustWait } from '../runtime/failures.ts';
 import type { Target } from '../settings.ts';
+import { isBrokenOnLoad } from './broken-on-load.ts';
 import { type AppDeps, known, type Subject } from './deps.ts';
 import { watchRuns } from './live.ts';
 
@@ -75,10 +78,14 @@ export async function openRunContext(
   return { slot, app, base, route, readAttachment, signal: job.signal, ...watchRuns(deps, job) };
 }
 
-/** Parks the app's environment if the unmodified base cannot be served, since that is no ticket's fault. */
-export async function requireHealthyBase(deps: AppDeps, job: Subject, runContext: RunContext) {
+/**
+ * Parks the app's environment if specs cannot work on the unmodified base, since that is no ticket's fault.
+ * Otherwise it gives warnings. `routes` are pages that the ticket needs besides its own.
+ */
+export async function requireHealthyBase(deps: AppDeps, job: Subject, runContext: TicketRunContext, routes?: string[]) {
+  const tolerates: ProbeRequest['tolerates'] = (await isBrokenOnLoad(job.artifacts)) ? ['broken', 'empty'] : [];
   try {
-    await deps.prover.probe(runContext);
+    return await deps.prover.probe({ ...runContext, links: runContext.app.links, routes, tolerates });
   } catch (error) {
     if (!(error instanceof AppStartError)) throw error;
     const reason = `The app "${runContext.app.name}" does not run on its unmodified base. ${describeStartError(error)}`;
@@ -89,13 +96,15 @@ export async function requireHealthyBase(deps: AppDeps, job: Subject, runContext
 export const describeStartError = ({ message, output }: AppStartError) =>
   output.trim() ? `${message} Its last output:\n${output.trim()}` : message;
 
-/** A BLOCKED verdict is held against the ticket only if the base is healthy. */
-export async function unlessParked<Result extends { verdict?: string }>(
+/** A blocked proof, or a spec that failed to show the bug where we refused something, counts only on a healthy base. */
+export async function unlessParked<Result extends { verdict?: string; record?: ProofRecord }>(
   deps: AppDeps,
   job: Subject,
-  runContext: RunContext,
+  runContext: TicketRunContext,
   result: Result,
 ) {
-  if (result.verdict === 'BLOCKED') await requireHealthyBase(deps, job, runContext);
+  const { verdict, record } = result;
+  const mayBeOurs = verdict === 'BLOCKED' || (verdict === 'NOT_REPRODUCED' && record?.refused.length);
+  if (mayBeOurs) await requireHealthyBase(deps, job, runContext, record?.routes);
   return result;
 }

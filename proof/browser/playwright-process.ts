@@ -1,11 +1,12 @@
 import { createRequire } from 'node:module';
 import { createInterface } from 'node:readline';
 import { collectOutput } from '../../apps/sandbox/output.ts';
-import type { Launch, Sandbox, SandboxedProgram } from '../../apps/sandbox/sandbox.ts';
+import type { Launch, Sandbox } from '../../apps/sandbox/sandbox.ts';
 import { AppStartError } from '../../apps/workspace/slot.ts';
 import { proofLimits } from '../limits.ts';
-import { emptyRun, type SpecRun } from '../runs.ts';
+import { emptyRun } from '../runs.ts';
 import type { milestones, Progress, RunReport } from './protocol.ts';
+import { withRefusals } from './refusals.ts';
 
 const unfinished = (error: string): RunReport => ({
   run: { ...emptyRun(), status: 'timedOut', tests: 1, errors: [error] },
@@ -19,16 +20,6 @@ function parse(line: string): Partial<Progress> {
   } catch {
     return {}; // Cut short, or not the reporter's.
   }
-}
-
-/** Chromium also calls hosts of its own, so a blocked host counts only if a page asked for it. */
-function listRefusals(program: SandboxedProgram, { failedLoads }: SpecRun) {
-  const blocked = failedLoads.flatMap(({ request, own, intercepted }) => {
-    const url = URL.parse(request.slice(request.indexOf(' ') + 1));
-    return (!own && !intercepted && url && /^https?:$/.test(url.protocol) && program.blocked(url)) || [];
-  });
-  const refusals = [...blocked, ...program.refusals().filter(({ kind }) => kind !== 'unlisted')];
-  return [...new Set(refusals.map(({ message }) => message))].slice(0, proofLimits.specLinesMax);
 }
 
 /** Starts `playwright test` on the project in `folder`, and follows what our reporter prints. */
@@ -86,10 +77,10 @@ export async function startPlaywright(sandbox: Sandbox, folder: string, launch: 
     async finish(timeoutMs: number): Promise<RunReport> {
       const { exitCode, output, exceeded } = await limit(ended, timeoutMs);
       launch.signal?.throwIfAborted();
-      if (exceeded) throw new AppStartError(`The spec and its browser did not finish. ${exceeded}`, '');
+      if (exceeded) throw new AppStartError(`The spec and its browser did not finish. ${exceeded}${step}`, '');
       if (stoppedFor) return unfinished(stoppedFor);
       if (!report) throw new AppStartError(`Playwright ended with status ${exitCode}, and reported nothing.`, output);
-      return { ...report, run: { ...report.run, refused: listRefusals(program, report.run) } };
+      return { ...report, run: withRefusals(report.run, program) };
     },
   };
 }

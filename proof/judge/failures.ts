@@ -5,7 +5,8 @@ import { firstLine } from './run.ts';
 /** Ports, times and generated ids differ between two occurrences of one error. */
 export const kindOf = (error: string) => firstLine(error).replace(/\b[\da-f-]*\d[\da-f-]*\b/gi, '#');
 
-export const describeLoad = ({ request, failure }: FailedLoad) => `${request}: ${failure}`;
+export const describeLoad = ({ request, failure, refused }: FailedLoad) =>
+  `${request}: ${refused ? 'stopped by Issue-Fixer' : failure}`;
 
 const isCode = ({ type }: FailedLoad) => type === 'script' || type === 'stylesheet';
 const isData = ({ type }: FailedLoad) => /^(xhr|fetch|eventsource|document)$/.test(type);

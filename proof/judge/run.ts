@@ -111,7 +111,9 @@ export function judgeRun(run: SpecRun): Judgement {
   const pageFault = faultOfPage(run);
   const blocked = findBlockedStep(run);
   if ((run.status === 'timedOut' || run.status === 'interrupted') && !blocked && !findUnanswered(run)) {
-    return invalid(`The run did not finish, which is not a failed assertion:\n${errors}`, true);
+    const step = flatten(run.steps).findLast(({ category }) => category === 'test.step');
+    const where = step ? ` in the step "${step.title}"` : '';
+    return invalid(`The run did not finish${where}, which is not a failed assertion:\n${errors}`, true);
   }
   if (pageFault) return invalid(`${pageFault}\n${errors}`.trim());
 

@@ -1,4 +1,5 @@
 import type { Target } from '../../actors/settings.ts';
+import type { ProbeRequest } from '../../proof/probe.ts';
 import type { Prover } from '../../proof/prover.ts';
 import { type Config, configSchema } from '../config/schema.ts';
 import { readSettings } from '../config/settings.ts';
@@ -39,22 +40,24 @@ export async function checkApp({ report, signal }: CheckContext, subject: Subjec
   const health = target.backend?.health;
   if (health) await report.check(`backend ${name}`, () => askBackend(health));
 
-  const probe = async ({ prover, base }: Ready, app: Target, detail: string) => {
-    await prover.probe({ slot: base.slot, base: base.commit, app, signal });
-    return detail;
-  };
-  const starts = ready
-    ? await report.check(
+  const probe = async ({ prover, base }: Ready, app: Target, tolerates?: ProbeRequest['tolerates']) =>
+    prover.probe({ slot: base.slot, base: base.commit, app, links: app.links, tolerates, signal });
+  // Before the sign-in, a page may well be blank or lead to another site.
+  const tolerated: ProbeRequest['tolerates'] = signedIn && ['broken', 'empty', 'elsewhere'];
+  let warnings = ready
+    ? await report.open(
         `app ${name}`,
-        () => probe(ready, target, 'It starts, and Chromium opens its page.'),
+        async () => [await probe(ready, target, tolerated), 'It starts, and Chromium opens its page.'],
         `Correct its \`serve\`, which must listen on $PORT. It sees only what is committed on ${ready.base.branch} or named in \`files\`.`,
       )
     : report.skip(`app ${name}`, 'the sandbox, the browser, the base and `setup`');
-  if (!signedIn) return;
-  if (!ready || !starts) return void report.skip(`sign-in ${name}`, 'the app');
-  await report.check(
-    `sign-in ${name}`,
-    () => probe(ready, signedIn(), 'The script signs in.'),
-    'Correct signIn.script or the variables in signIn.env. It reaches only the hosts that are named for the app.',
-  );
+  if (signedIn && ready && warnings) {
+    const afterSignIn = await report.open(
+      `sign-in ${name}`,
+      async () => [await probe(ready, signedIn()), 'The script signs in.'],
+      'Correct signIn.script or the variables in signIn.env. It reaches only the hosts that are named for the app.',
+    );
+    warnings = afterSignIn ?? warnings;
+  } else if (signedIn) report.skip(`sign-in ${name}`, 'the app');
+  if (warnings?.length) report.note(`page ${name}`, 'warning', warnings.join('\n'));
 }

@@ -60,15 +60,15 @@ export async function checkTracing({ report, signal }: CheckContext, sandbox: Sa
   report.note('strace', 'warning', detail);
 }
 
-/** Gives a checkout with its dependencies. */
 export function checkSetup({ config: { setup }, report, signal }: CheckContext, { slot, commit, branch }: Base) {
   const command = typeof setup === 'object' ? setup.command : setup;
-  return report.open(
+  return report.check(
     'setup',
     async () => {
       await slot.setBase(commit);
       const checkout = await slot.checkout(commit, { installed: true, signal });
-      return [checkout, command ? `\`${command}\` works on ${branch}.` : 'None is configured.'];
+      await checkout.dispose();
+      return command ? `\`${command}\` works on ${branch}.` : 'None is configured.';
     },
     `Correct \`setup\`. It sees only what is committed on ${branch}, and reaches only the public registries and setup.hosts.`,
   );
@@ -81,13 +81,23 @@ async function mustPass(slot: Slot, checkout: Checkout, command: string, options
 }
 
 /** In order and in one checkout, as they are run for a fix. */
-export async function checkCommands(
+export async function checkCommands(context: CheckContext, base: Base, app?: App) {
+  const { config, report, signal } = context;
+  if (config.checks.length === 0 && !config.format) return;
+  const checkout = await base.slot.checkout(base.commit, { installed: true, seededFor: app, signal }).catch((error) => {
+    // The app's own check has said why.
+    if (error instanceof AppStartError) return report.skip('checks', "the app's `seed` and databases");
+    throw error;
+  });
+  if (checkout) await runCommands(context, base, checkout, app).finally(checkout.dispose);
+}
+
+async function runCommands(
   { config, report, signal }: CheckContext,
-  base: Base,
+  { slot, branch }: Base,
   checkout: Checkout,
   app?: App,
 ) {
-  const { slot, branch } = base;
   const remedy = (setting: string) =>
     `It fails on ${branch} without any fix. Mend it there, or correct \`${setting}\`.`;
   for (const check of config.checks) {

@@ -42,10 +42,10 @@ async function checkBranch(
       })
     : report.skip('base', 'the forge');
   const base: Base | null = fetched && slot && { ...fetched, slot };
-  const checkout = base ? await checkSetup(context, base) : report.skip('setup', 'the sandbox and the base');
+  const isSetUp = base ? await checkSetup(context, base) : report.skip('setup', 'the sandbox and the base');
 
-  for (const subject of subjects) await checkApp(context, subject, base && checkout && prover && { prover, base });
-  if (base && checkout) await checkCommands(context, base, checkout, subjects[0]?.target).finally(checkout.dispose);
+  for (const subject of subjects) await checkApp(context, subject, base && isSetUp && prover ? { prover, base } : null);
+  if (base && isSetUp) await checkCommands(context, base, subjects[0]?.target);
   else if (context.config.checks.length > 0) report.skip('checks', '`setup`');
   return base;
 }

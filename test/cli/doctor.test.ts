@@ -117,6 +117,8 @@ test("each of a repository's own faults shows its output, and hides none of the 
         { name: 'elsewhere', serve: elsewhere },
         { name: 'refusing', serve: counter.serve, signIn },
         { name: 'unset', serve: counter.serve, signIn: { ...signIn, env: ['OTHER_PASSWORD'] } },
+        { name: 'scriptless', serve: `rm app.js; ${counter.serve}` },
+        { name: 'nested', serve: `mkdir app; mv index.html app.js app; ${counter.serve}` },
         { name: 'lost', serve: counter.serve, base: 'develop' },
       ],
       checks: ['echo Two errors; false', { run: 'true', junit: 'junit.xml' }, 'test -f app.js'],
@@ -133,6 +135,7 @@ test("each of a repository's own faults shows its output, and hides none of the 
     configuration: expect.stringContaining('OTHER_PASSWORD, which is not set'),
     'app crashing': expect.stringMatching(/status 3[\s\S]*No such module\nCorrect its `serve`/),
     'app elsewhere': expect.stringContaining('listens on 5173, and not on $PORT'),
+    'app scriptless': expect.stringContaining('lacks a script: GET /app.js: 404'),
     'sign-in refusing': expect.stringMatching(/Refused[\s\S]*Correct signIn\.script/),
     'sign-in unset': expect.stringContaining('OTHER_PASSWORD'),
     'check echo Two errors; false': expect.stringMatching(/Two errors\nIt fails on main/),
@@ -142,6 +145,7 @@ test("each of a repository's own faults shows its output, and hides none of the 
     agent: expect.stringMatching(/missing\.mjs[\s\S]*Check agent\.command/),
   });
   expect(Object.keys(passed)).toEqual(expect.arrayContaining(['app refusing', 'app unset', 'check test -f app.js']));
+  expect(printed).toMatch(/^warn {2}page nested .*status 404\.\n.*`links: /m);
   expect(printed).not.toContain('made-up-wrong');
 });
 

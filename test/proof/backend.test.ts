@@ -1,5 +1,6 @@
 import { once } from 'node:events';
 import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { createServer as createPlainServer } from 'node:http';
 import { createServer } from 'node:https';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
@@ -7,7 +8,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { createAuthority } from '../../apps/sandbox/network/certificate-authority.ts';
 import { withBackend } from '../../proof/backend.ts';
-import { mockServer } from '../apps/sandbox/support.ts';
+import { listening, mockServer } from '../apps/sandbox/support.ts';
 import { signal } from '../support/slot-pool.ts';
 import { localLock, makeProver, shop, shortenSeries, specOf } from './support.ts';
 
@@ -50,17 +51,46 @@ test('a spec reads a read-only HTTPS backend and cannot write to it, while the s
   );
 });
 
+test("a sign-in by redirect works, and so does each run's way through the identity provider", async () => {
+  shortenSeries();
+  const provider = createPlainServer(({ method, url = '', headers }, response) => {
+    const back = new URL(url, 'http://provider').searchParams.get('back');
+    response.setHeader('content-type', 'text/html').setHeader('access-control-allow-origin', '*');
+    if (url === '/token') response.end('100');
+    else if (method === 'POST') response.writeHead(303, { location: url, 'set-cookie': 'user=someone-known' }).end();
+    else if (headers.cookie) response.end(`<script>location = '${back}?code=1'</script>`);
+    else response.end('<form method="post"><button>Sign in</button></form>');
+  });
+  const host = `127.0.0.1:${await listening(provider)}`;
+  const folder = mkdtempSync(join(tmpdir(), 'issue-fixer-test-'));
+  onTestFinished(() => rmSync(folder, { recursive: true }));
+  const script = join(folder, 'sign-in.js');
+  writeFileSync(
+    script,
+    "export default async ({ page }) => { await page.goto('/'); await page.getByText('Sign in').click(); await page.getByText('100').waitFor(); };",
+  );
+  const redirecting = `<script>if (!location.search) onload = () => { location = 'http://${host}/authorize?back=' + location.href };
+    else fetch('http://${host}/token', { method: 'POST' }).then((answer) => answer.text()).then((text) => total.append(text))</script>`;
+  const app = { readOnlyHosts: [host], backend: { posts: ['/token'] }, signIn: { script, env: {} } };
+  const { confirm } = await makeProver(shop('', redirecting), app);
+
+  const before = "await page.goto('/', { waitUntil: 'commit' }); await page.getByText('100').waitFor();";
+  const { verdict, reason, record } = await confirm(specOf({ before }));
+  expect([verdict, record.refused], reason).toEqual(['REPRODUCED', []]);
+});
+
 test('hosts that are not listed are named as blocked by us, also to a reporter whose bug did not show', async () => {
   const api = await mockServer();
   const calls = `<script>fetch('http://localhost:${api.port}/cart'); fetch('https://api.shop.test/cart')</script>`;
   const { confirm } = await makeProver(shop(90, calls));
-  const { verdict, reason, record } = await confirm(specOf());
+  const { verdict, reason, record, files } = await confirm(specOf());
   expect([verdict, api.requests]).toEqual(['NOT_REPRODUCED', []]);
   expect(record.refused.toSorted()).toEqual([
     expect.stringContaining('Issue-Fixer blocked `api.shop.test`'),
     expect.stringContaining(`Issue-Fixer blocked \`localhost:${api.port}\``),
   ]);
-  expect(reason).toMatch(/Issue-Fixer blocked.*`backend.hosts`/);
+  expect(String(files['report.txt'])).toContain('GET https://api.shop.test/cart: stopped by Issue-Fixer');
+  expect(reason).toMatch(/Issue-Fixer blocked.*`backend: \{ hosts: \[/);
 });
 
 test('apps take turns on a host that one of them resets, whatever else they list', async () => {

@@ -2,7 +2,7 @@ import { createServer } from 'node:http';
 import { expect, test } from 'vitest';
 import { listening } from '../apps/sandbox/support.ts';
 import { staticServer } from '../support/bugs.ts';
-import { makeProver, outcomesOf, shop, specOf } from './support.ts';
+import { makeProver, outcomesOf, shop, shortenSeries, specOf } from './support.ts';
 
 const api = (sum: string) => `const { execFileSync } = require('child_process');
   const sql = (query) => execFileSync('psql', [process.env.DATABASE_URL, '-qAtc', query]);
@@ -53,4 +53,23 @@ test('an app that fails on an install which lost a package is healthy on the nex
   const { prover, runContext } = await makeProver(shop(90), app, { setup: { command, hosts: [host] } });
   await prover.probe(runContext);
   expect(installs).toBe(2);
+});
+
+test("a report has the server's log after any 5xx, and the hosts that we kept the server from", async () => {
+  shortenSeries();
+  const server = `let calls = 0;
+    require('http').createServer(async ({ url }, response) => {
+      if (url !== '/total') return response.end(require('fs').readFileSync('index.html'));
+      if (calls++ % 2) return response.end();
+      await Promise.allSettled([fetch('https://rates.shop.test/'), fetch('https://telemetry.shop.test/')]);
+      console.log('No rates');
+      response.writeHead(503).end();
+    }).listen(process.env.PORT);`;
+  const { confirm } = await makeProver({ 'server.cjs': server, ...shop(100) }, { serve: 'node server.cjs' });
+  const before = `await page.goto('/'); await page.evaluate(async () => {
+    await fetch('/total'); await fetch('/total');
+  });`;
+  const { record, files } = await confirm(specOf({ before }));
+  expect(String(files['report.txt'])).toMatch(/## Server output\n.*No rates/s);
+  expect(record.refused).toEqual([expect.stringContaining('Issue-Fixer blocked `rates.shop.test`')]);
 });

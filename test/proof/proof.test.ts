@@ -1,6 +1,5 @@
 import { createServer } from 'node:http';
 import { expect, test } from 'vitest';
-import { AppStartError } from '../../apps/workspace/slot.ts';
 import { proofLimits } from '../../proof/limits.ts';
 import { proofRecordSchema } from '../../proof/record.ts';
 import { listening } from '../apps/sandbox/support.ts';
@@ -198,16 +197,8 @@ test('once a fix has worked only sometimes, the longer series is needed on both 
   ]);
 });
 
-test('a base that does not serve a page fails the probe with its output, and blocks the proof', async () => {
-  const broken = `import { createServer } from 'node:http';
-    createServer((_, response) => { console.log('no database'); response.writeHead(500).end('down'); }).listen(process.env.PORT);`;
-  const { prover, runContext, confirm } = await makeProver({ 'serve.mjs': broken });
-  const failure = await prover.probe(runContext).catch((error) => error);
-  expect(failure).toBeInstanceOf(AppStartError);
-  expect(failure).toMatchObject({
-    message: expect.stringContaining('500'),
-    output: expect.stringContaining('no database'),
-  });
+test('a base that does not start blocks the proof', async () => {
+  const { confirm } = await makeProver({});
   const app = { name: 'shop', serve: 'echo no such script; exit 1' };
   expect(await confirm(specOf(), { app })).toMatchObject({
     verdict: 'BLOCKED',

@@ -16,7 +16,7 @@ export const prepare = definePhase({
     ),
   async run(deps, job) {
     const base = await fetchNewestBase(deps, targetOf(deps, job), job.signal);
-    await requireHealthyBase(deps, job, await openRunContext(deps, job, base));
-    return { verdict: 'READY', found: { base } };
+    const warnings = await requireHealthyBase(deps, job, await openRunContext(deps, job, base));
+    return { verdict: 'READY', reason: warnings.join('\n') || undefined, found: { base } };
   },
 });

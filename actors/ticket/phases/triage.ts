@@ -10,6 +10,12 @@ export const triage = definePhase({
     verdict: z.enum(['BUG', 'NOT_A_BUG', 'DUPLICATE', 'OUT_OF_SCOPE', 'NEEDS_INFO']),
     reason: reasonSchema,
     question: z.string().describe('With NEEDS_INFO: the one question for the reporter.').optional(),
+    brokenOnLoad: z
+      .boolean()
+      .describe(
+        'With BUG: whether the bug is a page that is blank, crashes or answers with a server error as it loads.',
+      )
+      .optional(),
     duplicateOf: z.string().describe('With DUPLICATE: the key of the other ticket.').optional(),
   }),
   verdicts: { BUG: 'plain', NOT_A_BUG: 'plain', DUPLICATE: 'plain', OUT_OF_SCOPE: 'plain', NEEDS_INFO: 'warn' },

@@ -3,6 +3,7 @@ import picomatch from 'picomatch';
 import { messageOf } from '../../../lib/errors.ts';
 import { sandboxLimits } from '../limits.ts';
 import type { Network } from '../sandbox.ts';
+import { quote } from './refusals.ts';
 
 export type ReadOnlyRules = Pick<Network, 'graphql' | 'posts' | 'hostsSetting'>;
 
@@ -73,6 +74,7 @@ export async function decide(incoming: IncomingMessage, url: URL, rules: ReadOnl
   const onlyReads = readingMethods.includes(method) && !hasBody;
   if ((onlyReads || method === 'POST') && isAt(rules.graphql, url)) return decideGraphql(incoming, url);
   if (onlyReads || (method === 'POST' && isAt(rules.posts, url))) return { action: 'pass' };
-  const hint = 'If it only reads, add its address to `backend.graphql` or `backend.posts`. ';
+  const line = quote(`${/graphql/i.test(url.pathname) ? 'graphql' : 'posts'}: [${url.origin}${url.pathname}]`);
+  const hint = `If it only reads, add ${line} to \`backend\`. `;
   return refuse((method === 'POST' && !rules.hostsSetting ? hint : '') + remedy);
 }

@@ -1,6 +1,6 @@
 import { shorten } from '../../../lib/text.ts';
 import { sandboxLimits } from '../limits.ts';
-import { type Destination, toHostPattern } from './hosts.ts';
+import { type Destination, isLoopback, toHostPattern } from './hosts.ts';
 
 /** Something that the proxy did not let through. The message says that this was our doing, and how to allow it. */
 export interface Refusal {
@@ -11,12 +11,26 @@ export interface Refusal {
 /** The status text of the proxy's 403. A browser's console shows it. */
 export const refusedStatus = 'Refused by Issue-Fixer';
 
-const quote = (text: string) => `\`${shorten(text, sandboxLimits.refusedAddressCharsMax).replaceAll('`', '%60')}\``;
+export const quote = (text: string) =>
+  `\`${shorten(text, sandboxLimits.refusedAddressCharsMax).replaceAll('`', '%60')}\``;
 
-export const unlistedHost = (destination: Destination, setting = "the app's `hosts` or `backend.hosts`"): Refusal => ({
-  kind: 'unlisted',
-  message: `Issue-Fixer blocked ${quote(toHostPattern(destination))}, which is not a listed host. To allow it, add it to ${setting}.`,
-});
+/** The lines of an app's configuration that would let it through. */
+function linesFor(destination: Destination) {
+  const host = toHostPattern(destination);
+  const backend = quote(`backend: { hosts: [${host}] }`);
+  if (!isLoopback(destination.host))
+    return `add ${quote(`hosts: [${host}]`)} to the app, or ${backend} if it is your API`;
+  return `add \`services: [{ run: COMMAND, port: ${destination.port} }]\` to the app, or ${backend} if it runs already`;
+}
+
+/** `setting` names where the host belongs, if that is not with an app. */
+export function unlistedHost(destination: Destination, setting?: string): Refusal {
+  const remedy = setting ? `add it to ${setting}` : linesFor(destination);
+  return {
+    kind: 'unlisted',
+    message: `Issue-Fixer blocked ${quote(toHostPattern(destination))}, which is not a listed host. To allow it, ${remedy}.`,
+  };
+}
 
 /** The query is left out, since it may hold a token. */
 export const refusedWrite = (method: string, { origin, pathname }: URL, why: string): Refusal => ({

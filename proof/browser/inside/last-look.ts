@@ -1,8 +1,10 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { BrowserContext, Frame, Locator, Page } from '@playwright/test';
 import { proofLimits } from '../../limits.ts';
+import { pageFaults } from '../../page-faults.ts';
 import type { PageContent } from '../../runs.ts';
 import type { Capture, RunSettings } from '../protocol.ts';
+import { findCompileError } from './compile-error.ts';
 import type { Observer } from './observer.ts';
 import { markNamed, measureInk, readContent } from './page-content.js';
 import { isOwn } from './traffic.ts';
@@ -46,7 +48,10 @@ async function readPage(page: Page, asserted: Locator[]): Promise<Omit<PageConte
       frame.url() &&
       (await frame
         .frameElement()
-        .then((element) => element.isVisible())
+        .then(
+          async (element) =>
+            (await element.isVisible()) && !(await element.getAttribute('id'))?.endsWith('-client-overlay'),
+        )
         .catch(() => false));
     const items = (isShown && (await readFrame(frame).catch(() => null))?.items) || [];
     content.items.push(...items.map((item) => ({ ...item, path: `iframe>${item.path}`, parent: -1 })));
@@ -57,9 +62,10 @@ async function readPage(page: Page, asserted: Locator[]): Promise<Omit<PageConte
 /** Why the tab does not show the app. A window or a file that the app opened is the app's. */
 async function findPageFault(page: Page, url: string, origin: string) {
   if (!isOwn(url, origin) && !(await page.opener())) return `the last page is ${url}`;
+  const compileError = await findCompileError(page);
+  if (compileError) return compileError;
   return page.evaluate<string | null>(
-    `document.querySelector('vite-error-overlay') ? "it shows Vite's compile error" :
-     /html/.test(document.contentType) || (!/script|css/.test(document.contentType) && (document.referrer || location.protocol === 'blob:')) ? null :
+    `/html/.test(document.contentType) || (!/script|css/.test(document.contentType) && (document.referrer || location.protocol === 'blob:')) ? null :
      'it is a file of type ' + document.contentType`,
   );
 }
@@ -87,7 +93,9 @@ export async function takeLastLook(
         seen.snapshot = snapshot;
       }),
       findPageFault(tab, observer.locate(tab).url, origin).then((fault) => {
-        seen.pageFault ??= fault;
+        // An overlay says more than the failed request behind it.
+        if (fault?.startsWith(pageFaults.uncompiled)) seen.pageFault = fault;
+        else seen.pageFault ??= fault;
       }),
     ]);
     await sleep(Math.max(0, endedAt + lingerMs - Date.now()));

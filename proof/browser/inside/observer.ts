@@ -1,20 +1,24 @@
 import type { Browser, BrowserContext, Page, Request, Response } from '@playwright/test';
 import { refusedStatus } from '../../../apps/sandbox/network/refusals.ts';
 import { proofLimits } from '../../limits.ts';
-import { type FailedLoad, noObservations } from '../../runs.ts';
+import { pageFaults } from '../../page-faults.ts';
+import { type FailedLoad, noObservations, type Visit } from '../../runs.ts';
 import { credentialHeader, type RunSettings } from '../protocol.ts';
 import { isDevMessage, isDevRequest } from './dev-traffic.ts';
 import { clean, note } from './notes.ts';
 import { describeRequest, intercepted, watchDevTools, watchRoutes } from './routes.ts';
 import { isOutdatedCode, isOwn, isWrite, trackPending } from './traffic.ts';
 
-function isTopDocument(request: Request) {
+/** A new tab's first request comes before its frame. */
+function frameOf(request: Request) {
   try {
-    return request.isNavigationRequest() && request.frame().parentFrame() === null;
+    return request.frame();
   } catch {
-    return true; // A new tab's first request comes before its frame.
+    return undefined;
   }
 }
+
+const isTopDocument = (request: Request) => request.isNavigationRequest() && !frameOf(request)?.parentFrame();
 
 /** Dev servers answer a script or style that is missing with the app's index page. */
 const isPageForCode = (response: Response) =>
@@ -34,10 +38,16 @@ export function observe(browser: Browser, { origin, session }: Pick<RunSettings,
   const arrivals = new WeakMap<Page, { url: string; at: number }>();
   const statuses = new Map<string, number>();
 
-  function visit(url: string, status: number) {
+  const tabs = new WeakMap<Visit, Page>();
+
+  function visit(url: string, status: number, tab?: Page) {
     statuses.set(url, status);
+    // A tab may pass through another site's pages and come back, as it does to sign in.
+    if (isOwn(url, origin)) seen.visits = seen.visits.filter((other) => other.own || !tab || tabs.get(other) !== tab);
     const isNew = !seen.visits.some((other) => other.url === url && other.status === status);
-    if (isNew) seen.visits.push({ url: clean(url), own: isOwn(url, origin), status });
+    const made = { url: clean(url), own: isOwn(url, origin), status };
+    if (isNew) seen.visits.push(made);
+    if (tab && /^https?:/.test(url) && status > 0 && status < 400) tabs.set(made, tab);
   }
 
   /** Only a request's last outcome counts, since apps and dev servers try again. */
@@ -46,7 +56,8 @@ export function observe(browser: Browser, { origin, session }: Pick<RunSettings,
     const [type, own] = [request.resourceType(), isOwn(request.url(), origin)];
     failed.delete(key);
     if (isDevRequest(request.url())) return;
-    if (failure) failed.set(key, { request: name, type, own, status, failure, intercepted: intercepted.has(request) });
+    const causes = { intercepted: intercepted.has(request), refused: refused.has(request) };
+    if (failure) failed.set(key, { request: name, type, own, status, failure, ...causes });
     else if (type === 'script') seen.scripts += Number(own);
     else note(seen.loaded, name, proofLimits.specRequestsMax);
   }
@@ -85,9 +96,9 @@ export function observe(browser: Browser, { origin, session }: Pick<RunSettings,
     const wrongType = isPageForCode(response) ? 'answered with an HTML page' : undefined;
     settle(request, status, status >= 400 ? String(status) : wrongType);
     if (isTopDocument(request) && isOwn(request.url(), origin)) note(seen.addresses, request.url());
-    if (isTopDocument(request) && !response.headers().location) visit(response.url(), status);
+    if (isTopDocument(request) && !response.headers().location) visit(response.url(), status, frameOf(request)?.page());
     if (status === 500 && request.resourceType() === 'script' && isOwn(request.url(), origin)) {
-      seen.pageFault = `the server could not build ${describeRequest(request, origin)}`;
+      seen.pageFault = `${pageFaults.uncompiled}: ${describeRequest(request, origin)} answered 500`;
     }
   }
 

@@ -24,6 +24,8 @@ export function readContent({ itemsMax, charsMax }) {
   const rows = 'li, tr, article, [role=row], [role=listitem], [role=option]';
   const dialogs = 'dialog, [role=dialog], [role=tooltip], [role=menu], [aria-modal=true], [popover]';
   const waits = '[role=progressbar]:not([aria-valuenow]), progress:not([value])';
+  const devTools =
+    'nextjs-portal, vite-error-overlay, astro-dev-toolbar, #nuxt-devtools-container, [id^=__vue-devtools]';
   const mains = 'main, [role=main]';
   const alertWords = /\b(alert|error|danger|warning|banner|toast|snackbar|notification|notice)s?\b/;
   const overlayWords = /\b(modal|dialog|overlay|backdrop|popup|popover|tooltip)\b/;
@@ -122,7 +124,7 @@ export function readContent({ itemsMax, charsMax }) {
     const box = element.getBoundingClientRect();
     const isClipped = style.overflow !== 'visible' && (box.width <= 1 || box.height <= 1) && element !== document.body;
     hasMain ||= element.matches(mains);
-    if (style.display === 'none' || style.opacity === '0' || isClipped) return;
+    if (style.display === 'none' || style.opacity === '0' || isClipped || element.matches(devTools)) return;
     const state = stateIn(element, outer);
     const { id, ...described } = state;
     const isShown = style.visibility === 'visible';

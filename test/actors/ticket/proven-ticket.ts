@@ -70,7 +70,7 @@ export async function provenTicket(rules = {}) {
   const prover = {
     confirm: async () => judged('REPRODUCED'),
     validate: async () => judged('FIXED'),
-    probe: async () => {},
+    probe: async () => [],
   };
   const background = openBackground({ async setBase() {}, async reset() {} });
   const logger = loggerInto([]);

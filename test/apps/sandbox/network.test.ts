@@ -192,7 +192,7 @@ describe('a read-only backend with GraphQL and a listed POST', () => {
     expect(output).toContain(
       `refused \`POST ${origin}/graphql\`, since that host is read-only. It is a GraphQL mutation.`,
     );
-    expect(output).toMatch(/refused `POST \S+\/orders`.*`backend.posts`/);
+    expect(output).toMatch(/refused `POST \S+\/orders`.*`posts: \[\S+\/orders\]`/);
     expect(output).not.toContain('secret');
   });
 
@@ -229,7 +229,9 @@ test("a server's log names a host that was blocked, once, even if the app lists 
   const { sandbox, run } = await makeSandbox();
   const script = `${fetching(['https://api.shop.test/a'], ['https://api.shop.test/b'])}`;
   const { output } = await run(script, { network: { serves: await sandbox.endpoint(5173) } });
-  expect(output.match(/Issue-Fixer.*/g)).toEqual([expect.stringMatching(/blocked `api.shop.test`.*`backend.hosts`/)]);
+  expect(output.match(/Issue-Fixer.*/g)).toEqual([
+    expect.stringMatching(/blocked `api.shop.test`.*`hosts: \[api.shop.test\]`/),
+  ]);
 });
 
 test('a read-only backend on the same machine is guarded too', async () => {

@@ -166,3 +166,17 @@ test('a check that fails on both sides for a bad install is run again on a new o
   const { reason } = await check({ a: '1' }, { a: '2' }, ['test -e optional && grep 1 a'], { setup });
   expect([reason, installs]).toEqual([expect.stringContaining('fails with the fix, and passes without it'), 2]);
 });
+
+test("checks have the app's databases, on the seed of their own commit", async () => {
+  const { repository, slot, base, commit } = await makeSlotPool({ 'schema.sql': 'create table notes (text text);' });
+  const app = { name: 'notes', serve: '', services: ['postgres'], seed: 'psql -qf schema.sql' };
+  const checks = [`psql -qc "insert into notes (text) values ('new')"`, 'psql -qAtc "table notes" | grep new'];
+  const checkWith = async (schema: string) =>
+    runChecks({ repository, slot, base, candidate: await commit({ 'schema.sql': schema }), checks, app, signal });
+
+  expect((await checkWith('create table notes (text text, done boolean);')).verdict).toBe('PASSED');
+  const { verdict, record } = await checkWith('create table notes (body text);');
+  expect(verdict).toBe('FAILED');
+  expect(record[0].output).toMatch(/^ERROR: +column "text"/);
+  expect(record[0].output).not.toContain('[postgres]');
+});
