@@ -4,13 +4,13 @@ import { firstLine } from './judge/run.ts';
 import { proofLimits } from './limits.ts';
 import { contextForSpec } from './other-app.ts';
 import type { Challenge, ChallengeResult, Prover } from './prover.ts';
-import { blockedBy, describeDifference, toReportFiles } from './report.ts';
+import { blockedBy, describeDifference, describeSurroundings, toReportFiles } from './report.ts';
 import { type ProofDeps, withRunningApp } from './running-app.ts';
 import { runSeries, runsOf } from './series.ts';
 import { loadSpec } from './spec/load.ts';
 
 type Request = Parameters<Prover['challenge']>[0];
-type Outcome = Omit<ChallengeResult, 'name'> & { difference?: string };
+type Outcome = Omit<ChallengeResult, 'name'> & { details?: string[] };
 
 async function tryOne(deps: ProofDeps, request: Request, name: string, bytes: Buffer): Promise<Outcome> {
   const spec = await loadSpec(request, bytes);
@@ -20,9 +20,10 @@ async function tryOne(deps: ProofDeps, request: Request, name: string, bytes: Bu
     (await withRunningApp(deps, request, commit, (app) => app.start(spec).run())).run;
   // Most specs hold, and one pass with the fix, on a page that works, already rules out that it fails every time.
   const run = await runOn(request.candidate);
+  const details = describeSurroundings(run);
   if (!findFailure(run, [])) {
     const base = isSameCause || needsComparing(run) ? [await runOn(request.base)] : [];
-    if (!compareSides(base, [run])) return judgeChallenge({ candidate: [run], base });
+    if (!compareSides(base, [run])) return { ...judgeChallenge({ candidate: [run], base }), details };
   }
 
   const { sides } = await runSeries(deps, request, {
@@ -34,8 +35,8 @@ async function tryOne(deps: ProofDeps, request: Request, name: string, bytes: Bu
     ],
   });
   const [candidate = [], base = []] = sides.map(runsOf);
-  const difference = base[0] && describeDifference(base[0], run);
-  return { ...judgeChallenge({ candidate: [run, ...candidate], base }, isSameCause), difference };
+  if (base[0]) details.unshift(describeDifference(base[0], run));
+  return { ...judgeChallenge({ candidate: [run, ...candidate], base }, isSameCause), details };
 }
 
 /** Another app that does not run even on the base is no fault of the fix, and no reason to park this ticket's app. */
@@ -59,12 +60,12 @@ export async function challenge(deps: ProofDeps, request: Request): Promise<Chal
   let counted = 0;
   try {
     for (const [name, bytes] of files.sort(([a], [b]) => (a < b ? -1 : 1))) {
-      const { difference = '', ...verdict }: Outcome =
+      const { details = [], ...verdict }: Outcome =
         request.standing?.includes(name) || ++counted <= proofLimits.challengeSpecsMax
           ? await tryOnItsApp(deps, request, name, bytes)
           : { outcome: 'inconclusive', reason: `Only the first ${proofLimits.challengeSpecsMax} specs are run.` };
       specs.push({ name, ...verdict });
-      parts.push(`# ${name}: ${verdict.outcome}\n${verdict.reason}`, difference);
+      parts.push(`# ${name}: ${verdict.outcome}\n${verdict.reason}`, ...details);
     }
   } catch (error) {
     return { ...blockedBy(error), specs };

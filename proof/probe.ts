@@ -6,6 +6,7 @@ import type { RunContext } from './prover.ts';
 import { type ProofDeps, withRunningApp } from './running-app.ts';
 import type { SpecRun } from './runs.ts';
 import { toWarmUpRoutes } from './spec/load.ts';
+import { readSuite } from './suite/read.ts';
 
 export interface ProbeRequest extends RunContext {
   /** The app's `links`. It may live under their paths, and have nothing at its root. */
@@ -43,13 +44,17 @@ const load = (deps: ProofDeps, context: RunContext, route: string) =>
 
 const describe = ({ route, problem, run }: Load) => [
   ...(problem ? [`The page ${route} ${problem.text}`] : []),
-  ...listWarnings(run),
+  // Whatever else fails on such a page follows from that.
+  ...(problem?.kind === 'uncompiled' ? [] : listWarnings(run)),
 ];
 
 const works = ({ problem }: Load) => !problem;
 
 function fail(Failure: typeof AppStartError, failed: Load): never {
-  throw new Failure(describe(failed).join('\n'), failed.serverLog.slice(-proofLimits.specTextCharsMax));
+  throw new Failure(
+    [...describe(failed), 'The server did start.'].join('\n'),
+    failed.serverLog.slice(-proofLimits.specTextCharsMax),
+  );
 }
 
 /** Loads the ticket's pages, and then the app's usual ones until one works. */
@@ -67,6 +72,7 @@ async function loadPages(deps: ProofDeps, request: ProbeRequest) {
 }
 
 async function probeOnce(deps: ProofDeps, request: ProbeRequest) {
+  if (request.app.suite) await readSuite(request, request.app.suite);
   const loads = await loadPages(deps, request);
   const working = loads.filter(works);
   // What we also keep from a page that works, such as its analytics, is not what stops another.

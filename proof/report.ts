@@ -35,6 +35,12 @@ const stepLines = (steps: Step[], indent = ''): string[] =>
     return [indent + line + values, ...(step.category === 'expect' ? [] : stepLines(step.steps, `${indent}  `))];
   });
 
+/** What a page cannot tell: what we refused it, and why its server failed. */
+export const describeSurroundings = (run: SpecRun) => [
+  section('Stopped by Issue-Fixer, and no fault of the app', run.refused),
+  section('Server output', [run.serverLog ?? '']),
+];
+
 const withoutFrames = (text: string) => text.replace(/\n\s+at .*/g, '');
 
 /** An error that the page threw or logged, with the frames that lie in the repository, if the run recorded them. */
@@ -70,8 +76,7 @@ export const describeRun = (run: SpecRun, told = '') => [
   section('Steps', stepLines(run.steps)),
   section('Console', [...new Set(consoleLines(run))]),
   section('Failed requests', run.failedLoads.slice(0, proofLimits.specLinesMax).map(describeLoad)),
-  section('Stopped by Issue-Fixer, and no fault of the app', run.refused),
-  section('Server output', [run.serverLog ?? '']),
+  ...describeSurroundings(run),
   section('Answers that the spec made up', run.invented),
   section('Accessibility snapshot of the last page', [run.snapshot]),
 ];

@@ -48,7 +48,7 @@ export async function checkApp({ report, signal }: CheckContext, subject: Subjec
     ? await report.open(
         `app ${name}`,
         async () => [await probe(ready, target, tolerated), 'It starts, and Chromium opens its page.'],
-        `Correct its \`serve\`, which must listen on $PORT. It sees only what is committed on ${ready.base.branch} or named in \`files\`.`,
+        `Correct its \`serve\`, which must listen on $PORT, or mend the app. It sees only what is committed on ${ready.base.branch} or named in \`files\`.`,
       )
     : report.skip(`app ${name}`, 'the sandbox, the browser, the base and `setup`');
   if (signedIn && ready && warnings) {

@@ -294,6 +294,19 @@ test('a dev server that does not start shows its last output, and costs its tick
   expect((await project.fix()).ticket).toMatchObject({ outcome: 'declined', attempts: 1, agentRuns: 2 });
 });
 
+test('a base that crashes on load costs a ticket nothing, unless that is its bug', async () => {
+  const project = await makeProject({
+    files: { 'index.html': '<script>cart.render()</script>', 'tickets/white.md': '# The counter is a white screen\n' },
+    script: { reproduce: { result: { verdict: 'WORKS_AS_EXPECTED' } } },
+  });
+
+  const { ticket } = await project.fix();
+  expect(ticket).toMatchObject({ outcome: null, reason: expect.stringContaining('cart is not defined'), agentRuns: 1 });
+
+  await project.run('cancel', 'twos');
+  expect((await project.fix('tickets/white.md')).ticket).toMatchObject({ outcome: 'declined', agentRuns: 2 });
+});
+
 test('a ticket that reaches its own cap says which, and how to go on', async () => {
   const project = await makeProject({ config: { caps: { ticketUsd: 1 } }, script: { triage: { usd: 1.2 } } });
 
