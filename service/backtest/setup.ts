@@ -10,7 +10,7 @@ import manifest from '../../package.json' with { type: 'json' };
 import type { Config } from '../config/schema.ts';
 import { readSettings } from '../config/settings.ts';
 import type { Project } from '../project.ts';
-import type { History } from './history.ts';
+import type { Sources } from './find.ts';
 
 const short = (value: unknown) => digest(JSON.stringify(value)).slice(0, 8);
 
@@ -43,6 +43,8 @@ export async function describeSetup(project: Project, config: Config): Promise<R
 /** The configuration without the settings through which a sandbox would see today's code, and what to say of them. */
 export async function withoutToday({ root }: Project, config: Config) {
   const warnings: string[] = [];
+  if (config.apps.flatMap((app) => [app, ...app.environments]).some(({ backend }) => backend?.writes))
+    warnings.push('`backend.writes` is on, so specs may change data on that backend, as they do for live tickets.');
   const tracked = config.files.length > 0 ? await gitIn(root)('ls-files', '-z', '--', ...config.files) : '';
   const files = config.files.filter((path) => !tracked.split('\0').includes(posix.relative(root, resolve(root, path))));
   if (config.sandbox === 'off') {
@@ -57,14 +59,13 @@ export async function withoutToday({ root }: Project, config: Config) {
   return { config: { ...config, files, sandbox: { read } }, warnings };
 }
 
+type ReadOld = (path: string) => Promise<Buffer | null>;
+
 /** A `command` agent is run from the ticket's checkout, where an old commit has an older one or none. Today's is measured. */
-export async function withTodaysAgents({ root }: Project, config: Config, history: History, base: string) {
+async function withTodaysAgents({ root }: Project, config: Config, readOld: ReadOld) {
   const moved = new Set<string>();
   for (const path of agentFiles(config).filter((word) => !isAbsolute(word) && !word.startsWith('..'))) {
-    const [today, then] = [
-      await readOwnFile(root, path),
-      await history.readFile(base, posix.normalize(path)).catch(() => null),
-    ];
+    const [today, then] = [await readOwnFile(root, path), await readOld(path)];
     if (today && !then?.equals(today)) moved.add(path);
   }
   const update = (agent: AgentSettings) =>
@@ -73,4 +74,12 @@ export async function withTodaysAgents({ root }: Project, config: Config, histor
       : agent;
   const agentFor = Object.entries(config.agentFor).map(([phase, agent]) => [phase, agent && update(agent)]);
   return { ...config, agent: update(config.agent), agentFor: Object.fromEntries(agentFor) };
+}
+
+/** The configuration as it applies to an old commit, which may be from before the repository had a Playwright suite. */
+export async function configAt({ project, config, history }: Sources, base: string): Promise<Config> {
+  const readOld: ReadOld = (path) => history.readFile(base, posix.normalize(path)).catch(() => null);
+  const { playwright } = config;
+  const lacksSuite = playwright?.config && !(await readOld(playwright.config));
+  return { ...(await withTodaysAgents(project, config, readOld)), playwright: lacksSuite ? undefined : playwright };
 }

@@ -20,7 +20,7 @@ import { openAppDeps, openOwnRepository, readSettingsAndSecrets } from '../deps.
 import type { Service } from '../service.ts';
 import { openSlots } from '../slots.ts';
 import type { Sources } from './find.ts';
-import { withTodaysAgents } from './setup.ts';
+import { configAt } from './setup.ts';
 import { workFolder } from './store.ts';
 
 /** A ticket file's own pictures and samples may have been committed after the fix. Code that it links to may not. */
@@ -52,7 +52,7 @@ export async function backtestTicket(
   await mkdir(own.home, { recursive: true });
   await using _folder = { [Symbol.asyncDispose]: () => removeTree(own.home) };
 
-  const config = await withTodaysAgents(service, sources.config, history, base);
+  const config = await configAt(sources, base);
   const settings = { ...readSettingsAndSecrets(service, config), shadow: false };
   const repository = await openOwnRepository(own);
   const slots = await openSlots(own, config, { folder: join(own.home, 'workshop'), repository });

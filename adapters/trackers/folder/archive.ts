@@ -4,6 +4,7 @@ import { ClassifiedError, messageOf, UsageError } from '../../../lib/errors.ts';
 import type { Archive, PastTicket } from '../archive.ts';
 import { readFixedBy, withoutFixedBy } from './front-matter.ts';
 import { fileKey, isTicketName } from './names.ts';
+import { compareTickets } from './same-bug.ts';
 import { loadTicketFile, parseTicketFile, readLinked } from './ticket-file.ts';
 
 /** Throws `UsageError` if the file is no ticket. */
@@ -18,14 +19,23 @@ export const listTicketFiles = async (folder: string) =>
     .sort()
     .map((name) => join(folder, name));
 
+/** A file's name may be used for one bug after another, so what git has is not always this ticket. */
+async function wordedAsFiled(location: string, committed?: Buffer | null) {
+  const parse = async (text: string) => parseTicketFile(location, await withoutFixedBy(text), 0);
+  const today = await parse((await loadTicketFile(location)).text);
+  const earlier =
+    committed && (await parse(new TextDecoder().decode(committed).replace(/\r\n?/g, '\n')).catch(() => null));
+  const wordingOf = ({ snapshot, body }: typeof today) => ({ title: snapshot.title, text: body });
+  return earlier && compareTickets(wordingOf(earlier), wordingOf(today)) !== 'different' ? earlier : today;
+}
+
 /** The ticket, and each file that it links to, is read as git had it before the fix. `fixedBy` is left out. */
 export const fileAsFiled =
   (root: string): Archive['readAsFiled'] =>
   async ({ location }, readBeforeFix) => {
     try {
-      const committed = await readBeforeFix(await realpath(location));
-      const text = committed ? String(committed).replace(/\r\n?/g, '\n') : (await loadTicketFile(location)).text;
-      return await readLinked(await parseTicketFile(location, await withoutFixedBy(text), 0), root, async (path) => {
+      const ticket = await wordedAsFiled(location, await readBeforeFix(await realpath(location)));
+      return await readLinked(ticket, root, async (path) => {
         const before = await readBeforeFix(await realpath(path));
         return before === undefined ? readFile(path) : before;
       });

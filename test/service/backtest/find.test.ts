@@ -3,6 +3,7 @@ import { expect, onTestFinished, test, vi } from 'vitest';
 import { stringify } from 'yaml';
 import { findLast, findNamed, openSources } from '../../../service/backtest/find.ts';
 import { openHistory } from '../../../service/backtest/history.ts';
+import { configAt } from '../../../service/backtest/setup.ts';
 import { parseConfig } from '../../../service/config/load.ts';
 import { startGitHub } from '../../fakes/github.ts';
 import { startJira } from '../../fakes/jira.ts';
@@ -160,4 +161,32 @@ test('a ticket file names its fix by a commit or a range, or a commit names the 
     'cart-total': { base: two, fix: three, files: ['3.js'] },
   });
   expect(found.skipped).toEqual([{ key: 'wrong', reason: expect.stringContaining('"nowhere", which is no commit') }]);
+});
+
+test('a ticket file reads as it did before the fix, unless its name was then that of another bug', async () => {
+  const { open, write } = setUp();
+  const text = '# The total is wrong\n\nAdd a coupon to the cart, and the total stays.\n';
+  write({ 'tickets/bug.md': `---\nfixedBy: main\nlink: https://shop.test/cart\n---\n${text}\nFixed in cart.js.\n` });
+  const archive = await (await open({})).archive();
+  const { snapshot } = await archive.find('bug');
+  const read = async (committed: string) =>
+    (await archive.readAsFiled(snapshot, async () => Buffer.from(committed), signal)).text;
+
+  expect(await read(text)).toBe(text);
+  expect(await read('# Search hangs\n\nType two words.\n')).toBe(
+    `---\nlink: https://shop.test/cart\n---\n${text}\nFixed in cart.js.\n`,
+  );
+});
+
+test("an old commit gets today's agent, and no Playwright suite from before there was one", async () => {
+  const { open, commit, first, folder } = setUp();
+  const later = commit({ 'agent.mjs': '', 'playwright.config.ts': '' });
+  const agent = { kind: 'command', command: ['node', './agent.mjs'] };
+  const sources = await open({ agent, playwright: { config: 'playwright.config.ts' } });
+
+  expect(await configAt(sources, first)).toMatchObject({
+    agent: { command: ['node', join(folder, 'agent.mjs')] },
+    playwright: undefined,
+  });
+  expect(await configAt(sources, later)).toEqual(sources.config);
 });
