@@ -15,6 +15,8 @@ const ownScripts = ['dev', 'start:dev', 'start', 'serve'];
 const onlyCompiles =
   /^(tsc|tsup|tsdown|unbuild|rollup|vite build)\b(?!.*(&|--onSuccess|-watch))|^(tsc|rollup) (-w|--watch)$/;
 
+const servesBuiltPages = /\b(next start|(vite|nuxt|astro) preview|http-server|serve -s|react-router-serve)\b/;
+
 export const isNamedApi = ({ name, folder }: { name?: string; folder: string }) =>
   [name, folder].some((each) => /(^|[/_-])(api|server|backend)$/.test(each ?? ''));
 
@@ -41,7 +43,10 @@ function findApi(files: Files, packages: Package[], member: Package, servesPages
   for (const name of names) {
     const scripts = expandScript(packages, member, name);
     const startsOther = scripts.some(
-      (each) => startsDevServer(each.command) || (each.member !== member && each.name !== 'build'),
+      (each) =>
+        startsDevServer(each.command) ||
+        servesBuiltPages.test(each.command) ||
+        (each.member !== member && each.name !== 'build'),
     );
     if (scripts.length === 0 || startsOther || onlyCompiles.test(member.scripts?.[name] ?? '')) continue;
     const usualPort = findOwnPort(files, member.folder, scripts.map(({ command }) => command).join('\n'));

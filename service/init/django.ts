@@ -43,7 +43,7 @@ const variableIn = (line: string) => /(?:env\w*|config)(?:\.\w+)?[([]\s*["'](\w+
 function settingVariables(settings: string) {
   const values = {
     SECRET_KEY: () => madeUpSecret,
-    ALLOWED_HOSTS: () => 'localhost',
+    ALLOWED_HOSTS: () => '*',
     DEBUG: (line: string) =>
       /(?:==|\bin [([{]) *["'](\w+)["']/.exec(line)?.[1] ?? (/\bint\(/.test(line) ? '1' : 'True'),
   };

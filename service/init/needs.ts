@@ -46,12 +46,11 @@ function findNodeNeeds(repository: Repository, stack: Stack, declared: Record<st
   const packages = workspaces.flatMap(packagesOf);
   const { libraries, all } = findParts(repository, stack);
   const hasData = (member: Package) => usesData(files, packages, member);
-  // Where no package shows that it is the one with the data, any app may be.
-  const parts =
-    packages.some(hasData) && !all.some(hasData) && stack.apis.length > 0 ? [...packages.filter(hasData), ...all] : all;
-  const isStateless = stack.server.framework === 'Storybook' || serversOf(stack).some(isSite);
-  const composed = !isStateless && (parts.some(hasData) || !packages.some(hasData)) ? compose.databases : [];
-  const data = findNodeData(files, parts, { packages, composed, declared });
+  // An API may reach its tables through a package that it does not import, such as one that only holds migrations.
+  const parts = stack.apis.length > 0 && !all.some(hasData) ? [...packages.filter(hasData), ...all] : all;
+  // Where no package shows that Compose's databases are its own, they may be any app's.
+  const usesCompose = !serversOf(stack).some(isSite) && (parts.some(hasData) || !packages.some(hasData));
+  const data = findNodeData(files, parts, { packages, composed: usesCompose ? compose.databases : [], declared });
   const setup = [...data.setup, ...findBuilds(files, libraries)];
   return stack.server.framework === 'Storybook' ? { databases: [], env: {}, seed: [], setup } : { ...data, setup };
 }

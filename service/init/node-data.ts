@@ -104,11 +104,17 @@ export function findNodeData(files: Files, parts: Package[], { packages, compose
   const uses = (pattern: RegExp) => parts.some((member) => dependsOn(member, pattern));
   // An app that can also do with SQLite needs no server, whichever clients it brings.
   const hasSqlite = schemas.length > 0 ? schemas.every(isSqlite) : uses(sqliteClients);
-  const isWanted = (name: DatabaseName) =>
-    name === 'postgres' && schemas.length > 0
-      ? schemas.some(isPostgres)
-      : composed.includes(name) || (!hasSqlite && uses(clients[name]) && name === 'postgres');
-  const databases = databaseNames.filter(isWanted);
+  const wanted: Record<DatabaseName, boolean> = {
+    postgres:
+      schemas.length > 0
+        ? schemas.some(isPostgres)
+        : composed.includes('postgres') || (uses(clients.postgres) && !hasSqlite),
+    // Many apps bring a client for a cache that they can do without.
+    redis:
+      composed.includes('redis') ||
+      (uses(clients.redis) && Object.values(declared).some((value) => value.startsWith('redis://'))),
+  };
+  const databases = databaseNames.filter((name) => wanted[name]);
   const env = Object.fromEntries(schemas.flatMap((schema) => addressesOf(schema, declared)));
   const setup = schemas.flatMap(({ generate }) => generate);
   if (!hasSqlite && !databases.includes('postgres')) return { databases, env, setup, seed: [] };

@@ -103,7 +103,12 @@ function findInstaller(files: Files, root: FoundManifest, members: FoundManifest
 /** The outermost packages, and folders such as `client` that the root holds without listing them. */
 export function findWorkspaces(files: Files): Workspace[] {
   const folders = files.paths.filter((path) => posix.basename(path) === 'package.json').map(posix.dirname);
-  const read = (folder: string) => ({ ...files.json<Manifest>(posix.join(folder, 'package.json')), folder });
+  function read(folder: string): FoundManifest {
+    const manifest = files.json<Manifest>(posix.join(folder, 'package.json'));
+    // Some teams keep comments among their scripts, as lists.
+    const scripts = Object.entries(manifest.scripts ?? {}).filter(([, command]) => typeof command === 'string');
+    return { ...manifest, scripts: Object.fromEntries(scripts), folder };
+  }
   function open(folder: string): Workspace {
     const root = read(folder);
     const members = memberFolders(files, root, folders).map(read);

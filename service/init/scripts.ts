@@ -24,7 +24,7 @@ export function expandScript(packages: Package[], member: Package, name: string)
   const reached: Script[] = [];
   function visit(member: Package, name: string) {
     const command = member.scripts?.[name];
-    if (typeof command !== 'string' || reached.some((each) => each.member === member && each.name === name)) return;
+    if (!command || reached.some((each) => each.member === member && each.name === name)) return;
     reached.push({ member, name, command });
     for (const hook of ['pre', 'post']) visit(member, hook + name);
     for (const part of command.split('&&').filter((each) => runsScripts.test(each))) {

@@ -71,6 +71,11 @@ test.each([
   expect((await initialise(files)).apps).toMatchObject([{ serve, services: ['postgres', service] }]);
 });
 
+test('a script that serves the built pages is no API, and neither is a comment', async () => {
+  const scripts = { ...next.scripts, server: 'next start', '//': ['A comment'] };
+  expect((await initialise({ 'package.json': { scripts } })).apps).toMatchObject([{ services: [] }]);
+});
+
 test("a workspace's documentation gets neither the API nor the database", async () => {
   const { apps } = await initialise({
     'package.json': { workspaces: ['*'] },
