@@ -5,7 +5,7 @@ const quick = [
   'test/{machines,projections}/**/*.test.ts',
   'test/actors/{agent,leader,runtime,ticket,worker}/**/*.test.ts',
   'test/adapters/{chat,trackers}/**/*.test.ts',
-  'test/proof/{judge,spec,test-detection,checks/compare,priority,bisect/search,reach/parts}.test.ts',
+  'test/proof/{counting,judge,spec,test-detection,checks/compare,priority,bisect/search,reach/parts}.test.ts',
   'test/service/config/**/*.test.ts',
   'test/docs/{manual,phases}.test.ts',
   'test/lib/*.test.ts',

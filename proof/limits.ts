@@ -6,6 +6,13 @@ export const proofLimits = {
   testFilesReadMax: 1000, // To learn whether the base skips a test. With more, running it is no slower.
   proofRuns: 3,
   flakyProofRuns: 10, // After two runs on one tree have disagreed.
+  countPValueMax: 0.001, // For a bug that comes and goes. It takes ten failures without the fix.
+  countPairsMax: 100, // Nearly always enough for a bug that shows in one run of six.
+  countStallsMax: 1, // More could be the bug in another form.
+  sampleFailuresMin: 3, // Within the runs below. A rarer bug would seldom fit the budget of pairs.
+  sampleRunsMax: 30,
+  shownErrorsMax: 5, // Page errors that a reviewer is shown.
+  stepCharsMax: 300, // One step in words, for a reviewer.
   specBytesMax: 100 * 1024, // A reviewer has to read it.
   specRunMs: 3 * minute, // Whatever timeout a spec sets for itself. Playwright's default is 30 s.
   specOutputBytesMax: 64 * mebibyte, // One run's steps, picture and video.

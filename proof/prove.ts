@@ -20,7 +20,7 @@ const withReportAs = (name: string, { 'report.txt': report, ...files }: Files) =
 /** A whole proof in one go: the two steps that a ticket takes before and after its fix is written. */
 export async function prove(
   prover: Prover,
-  request: RunContext & { candidate: string; spec: Buffer },
+  request: RunContext & { candidate: string; spec: Buffer; isSaidToFail?: boolean },
   onConfirmed: () => void,
 ): Promise<Proof> {
   const before = await prover.confirm({ ...request, flaky: false });

@@ -111,7 +111,15 @@ export interface Prover {
   /** Gives warnings if specs can work on the unmodified base, and otherwise throws `AppStartError`. */
   probe(request: ProbeRequest): Promise<string[]>;
   /** After the base has moved, `confirmed` is the record of the earlier base, with whose page a pass is compared. */
-  confirm(request: RunContext & { spec: Buffer; flaky: boolean; confirmed?: ProofRecord }): Promise<Confirmation>;
+  confirm(
+    request: RunContext & {
+      spec: Buffer;
+      flaky: boolean;
+      confirmed?: ProofRecord;
+      /** Someone has seen it fail, so three passes are not yet believed. */
+      isSaidToFail?: boolean;
+    },
+  ): Promise<Confirmation>;
   /** `confirmation` is the record of a REPRODUCED `confirm` of the same spec. If the base has moved, it is run anew. */
   validate(
     request: RunContext & { candidate: string; spec: Buffer; confirmation: ProofRecord; flaky: boolean },

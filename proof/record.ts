@@ -37,6 +37,10 @@ export const proofRecordSchema: z.ZodType<ProofRecord> = z
     pace: z.enum(['together', 'inTurn', 'afresh']).default('together'),
     routes: z.array(z.string()).default([]),
     discarded: z.array(row).default([]),
+    intermittent: z.boolean().default(false),
+    steps: z.array(z.string()).default([]),
+    baseErrors: z.array(z.string()).default([]),
+    removedErrors: z.array(z.string()).default([]),
     suite: z
       .object({ testFolder: z.string(), suffix: z.string(), importsFrom: z.string(), files: z.array(z.string()) })
       .optional(),

@@ -267,4 +267,12 @@ export interface ProofRecord {
   /** Runs that were thrown away and made again. Each one's `detail` begins with the reason. */
   discarded: RunRow[];
   suite?: SuiteRecord;
+  /** The bug comes and goes. The rows of `candidate` and `reverted` are then the pairs that were counted. */
+  intermittent: boolean;
+  /** What the spec does, in words. */
+  steps: string[];
+  /** What the page threw or logged in a run that failed on the base, with the frames that lie in the repository. */
+  baseErrors: string[];
+  /** After `validate`: those of them that no run with the fix had. */
+  removedErrors: string[];
 }

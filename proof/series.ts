@@ -1,7 +1,7 @@
 import { hasOwnData } from '../apps/services/launch.ts';
 import type { RunOptions } from './browser/runner.ts';
 import type { RunResult } from './evidence.ts';
-import { type Conditions, isolationNeeded, planRerun, toRows } from './judge/series.ts';
+import { type Conditions, isolationNeeded, planRerun, toDiscarded, toRows } from './judge/series.ts';
 import type { RunContext } from './prover.ts';
 import { type ProofDeps, type RunningApp, withRunningApp } from './running-app.ts';
 import type { Isolation, RunRow, Side, SpecRun } from './runs.ts';
@@ -30,16 +30,16 @@ async function all<T>(promises: Promise<T>[]) {
 }
 
 /** Makes the run of a series that has this index, and tells of its start and its end. */
-async function makeRun(
+export async function makeRun(
   { onRun }: RunContext,
   { side, commit, count, first }: Series,
   index: number,
   pending: ReturnType<RunningApp['start']>,
-  alone = false,
+  options: Series['first'] & { alone?: boolean } = {},
 ) {
   const event = { side, commit, number: index + 1, count };
   onRun?.({ ...event, result: null });
-  const made = await pending.run({ ...(index === 0 && first), alone });
+  const made = await pending.run({ ...(index === 0 && first), ...options });
   for (const { outcome, detail, durationMs } of toRows(side, commit, [made.run])) {
     onRun?.({ ...event, result: { outcome, detail, durationMs } });
   }
@@ -83,7 +83,7 @@ async function runSequentially(
       while (current) {
         // The next runner starts while this one's test runs.
         const next = results.length + 1 < count && keepsServer() ? app.start(spec) : undefined;
-        results.push(await makeRun(context, series, results.length, current, quiet));
+        results.push(await makeRun(context, series, results.length, current, { alone: quiet }));
         current = goesOn() && keepsServer() ? next : undefined;
       }
     });
@@ -127,7 +127,7 @@ export async function runSeries(deps: ProofDeps, context: RunContext, request: R
     const routes = toWarmUpRoutes([...spec.routes, ...runs.flat().flatMap(({ addresses }) => addresses)]);
     const discard = (why: string, thrownAway: SpecRun[][]) => {
       const rows = plan.flatMap(({ side, commit }, index) => toRows(side, commit, thrownAway[index] ?? []));
-      discarded.push(...rows.map((row) => ({ ...row, detail: `${why} ${row.detail}` })));
+      discarded.push(...toDiscarded(why, rows));
     };
     discard(
       'The dev server recompiled during the run.',
@@ -136,7 +136,7 @@ export async function runSeries(deps: ProofDeps, context: RunContext, request: R
     const rerun = planRerun(runs, conditions, resetsBackend(context));
     if (!rerun) {
       const isolation = isolationNeeded(runs.flat(), conditions.isolation, resetsBackend(context));
-      return { sides, flaky: conditions.flaky, isolation, routes, discarded };
+      return { sides, flaky: conditions.flaky, quiet: conditions.quiet, isolation, routes, discarded };
     }
     discard(rerun.why, runs);
     [spec, conditions] = [{ ...spec, routes }, rerun];

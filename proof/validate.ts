@@ -1,99 +1,51 @@
 import { digest } from '../lib/digest.ts';
-import { confirm, inventedBy, lingerAfter, mergeRefusals } from './confirm.ts';
-import { evidenceFiles, fullRecording } from './evidence.ts';
-import { judgeRun } from './judge/run.ts';
-import { judgeFix, runsNeeded, toRows } from './judge/series.ts';
+import { inventedBy, mergeRefusals, showsBug } from './confirm.ts';
+import { evidenceFiles } from './evidence.ts';
+import { didNotPass, judgeByRuns, rowsOf } from './fix-runs.ts';
+import { findRemovedErrors } from './judge/failures.ts';
 import type { Prover, Validation } from './prover.ts';
 import { blockedBy, describeDifference, describeRows, describeRun, toReportFiles } from './report.ts';
 import type { ProofDeps } from './running-app.ts';
-import type { SpecRun } from './runs.ts';
-import { runSeries, runsOf } from './series.ts';
+import type { ProofRecord } from './runs.ts';
+import { runsOf } from './series.ts';
 import { loadSpec } from './spec/load.ts';
 
-type Request = Parameters<Prover['validate']>[0];
-
-const didNotPass = (run: SpecRun) => judgeRun(run).outcome !== 'passed';
-
-/** Whether the record shows enough failures on this very base. */
-const stillHolds = ({ confirmation, base }: Request, flaky: boolean) =>
-  confirmation.runs.filter(({ side, commit }) => side === 'base' && commit === base).length >= runsNeeded(flaky);
-
-export async function validate(deps: ProofDeps, request: Request): Promise<Validation> {
-  const { base, candidate } = request;
+export async function validate(deps: ProofDeps, request: Parameters<Prover['validate']>[0]): Promise<Validation> {
   const { confirmation } = request;
-  if (confirmation.specSha256 !== digest(request.spec) || !confirmation.assertion) {
+  const { assertion } = confirmation;
+  if (confirmation.specSha256 !== digest(request.spec) || !assertion) {
     throw new Error('A fix can be validated only with the spec that was confirmed, byte for byte.');
   }
-  const pictureAt = `${confirmation.assertion.line}:${confirmation.assertion.column}`;
-  const refuse = (reason: string): Validation => {
-    const files = toReportFiles([`NOT_FIXED: ${reason}`]);
-    return { verdict: 'NOT_FIXED', reason, flaky: request.flaky, record: confirmation, files };
-  };
+  const unproven = { flaky: request.flaky, record: confirmation };
   try {
-    const spec = await loadSpec(request, request.spec, confirmation.routes);
-    if ('refusal' in spec) return refuse(spec.refusal);
-
-    const { sides, isolation, flaky, discarded } = await runSeries(deps, request, {
-      spec,
-      flaky: request.flaky,
-      isolation: confirmation.isolation,
-      plan: (isFlaky) => [
-        {
-          side: 'candidate',
-          commit: candidate,
-          count: runsNeeded(isFlaky),
-          first: { records: fullRecording, pictureAt, lingerMs: lingerAfter(confirmation) },
-          isSettled: (runs) => runs.some(didNotPass),
-        },
-        { side: 'reverted', commit: base, count: 1, first: { records: ['picture'] } },
-      ],
-    });
-    const [after = [], before = []] = sides;
-    const runs = { candidate: runsOf(after), reverted: runsOf(before) };
-
-    let confirmed = confirmation;
-    if (!runs.candidate.some(didNotPass) && !stillHolds(request, flaky)) {
-      const again = await confirm(deps, { ...request, flaky });
-      if (again.verdict !== 'REPRODUCED' || (again.flaky && !flaky)) {
-        const verdict = again.verdict === 'BLOCKED' ? 'BLOCKED' : 'NOT_FIXED';
-        return {
-          ...refuse(`The base was run again, and the proof does not hold. ${again.reason}`),
-          verdict,
-          flaky: again.flaky,
-        };
-      }
-      confirmed = again.record;
+    const loaded = await loadSpec(request, request.spec, confirmation.routes);
+    if ('refusal' in loaded) {
+      const reason = loaded.refusal;
+      return { ...unproven, verdict: 'NOT_FIXED', reason, files: toReportFiles([`NOT_FIXED: ${reason}`]) };
     }
 
-    const judgement = judgeFix(runs, { ...confirmed, assertion: confirmed.assertion ?? confirmation.assertion }, flaky);
-    const rows = [
-      ...confirmed.runs.filter(({ side }) => side === 'base'),
-      ...toRows('candidate', candidate, runs.candidate),
-      ...toRows('reverted', base, runs.reverted),
-    ];
-    const record = {
+    const judged = await judgeByRuns(deps, { ...request, loaded, confirmation: { ...confirmation, assertion } });
+    const { verdict, reason, flaky, confirmed, after, before } = judged;
+    const all = runsOf([...after, ...before]);
+    const record: ProofRecord = {
       ...confirmed,
-      ...inventedBy(confirmed, runsOf(sides.flat())),
-      refused: mergeRefusals(confirmed, ...runsOf(sides.flat())),
-      runs: rows,
-      isolation,
-      discarded: [...confirmed.discarded.filter(({ side }) => side === 'base'), ...discarded],
+      ...inventedBy(confirmed, all),
+      refused: mergeRefusals(confirmed, ...all),
+      runs: [...confirmed.runs.filter(({ side }) => side === 'base'), ...rowsOf(request, judged)],
+      isolation: judged.isolation,
+      discarded: [...confirmed.discarded.filter(({ side }) => side === 'base'), ...judged.discarded],
+      removedErrors: verdict === 'FIXED' ? findRemovedErrors(confirmed.baseErrors, runsOf(after)) : [],
     };
-    const [was] = before;
+    const was = before.find(showsBug) ?? before[0];
     const is = after.find(({ run }) => didNotPass(run)) ?? after[0];
     const details =
-      was && is
-        ? [describeDifference(was.run, is.run), '# With the fix', ...describeRun(is.run, judgement.reason)]
-        : [];
-    const files = toReportFiles(
-      [`${judgement.verdict}: ${judgement.reason}`, ...describeRows(record, judgement.reason), ...details],
-      {
-        ...evidenceFiles('after', is),
-        'side-by-side.png': was?.picture && is?.picture && (await deps.runner.sideBySide([was.picture, is.picture])),
-      },
-    );
-    return { ...judgement, record, files };
+      was && is ? [describeDifference(was.run, is.run), '# With the fix', ...describeRun(is.run, reason)] : [];
+    const files = toReportFiles([`${verdict}: ${reason}`, ...describeRows(record, reason), ...details], {
+      ...evidenceFiles('after', is),
+      'side-by-side.png': was?.picture && is?.picture && (await deps.runner.sideBySide([was.picture, is.picture])),
+    });
+    return { verdict, reason, flaky, record, files };
   } catch (error) {
-    return { ...blockedBy(error), flaky: request.flaky, record: confirmation };
+    return { ...unproven, ...blockedBy(error) };
   }
 }

@@ -10,6 +10,7 @@ import { snapshotFile } from '../adapters/trackers/folder/ticket-file.ts';
 import type { TicketSnapshot } from '../adapters/trackers/tracker.ts';
 import { openArtifacts } from '../events/artifacts.ts';
 import { limits } from '../events/limits.ts';
+import { type LiveSteps, openLiveSteps } from '../events/live.ts';
 import type { Ticket } from '../events/ticket.ts';
 import { ticketId } from '../events/ticket.ts';
 import { UsageError } from '../lib/errors.ts';
@@ -27,7 +28,7 @@ import { openWorker, takeWorkerLock } from './worker.ts';
 /** How `fix` keeps the person at the terminal informed. */
 export interface FixView {
   say(message: string): void;
-  showProgress(board: Board, ids: string[]): { apply(entry: Entry): void; stop(): void };
+  showProgress(board: Board, ids: string[], live: LiveSteps): { apply(entry: Entry): void; stop(): void };
 }
 
 /** A ticket that was named on the command line. One that is refused is only shown. */
@@ -120,7 +121,7 @@ async function work(service: Service, tickets: Map<string, Ticket>, view: FixVie
     };
 
     const board = await service.board();
-    const progress = view.showProgress(board, [...tickets.keys()]);
+    const progress = view.showProgress(board, [...tickets.keys()], await openLiveSteps(service.nats.connection));
     const worked = new AbortController();
     const watching = untilIdle(runtime, { board, takes, signal: worked.signal, onEntry: progress.apply });
     await Promise.all([watching.finally(shutdown.drain), working().finally(() => worked.abort())]).finally(() =>

@@ -36,7 +36,7 @@ export async function confirmOn(
     deps,
     job,
     runContext,
-    await deps.prover.confirm({ ...runContext, spec, flaky, confirmed }),
+    await deps.prover.confirm({ ...runContext, spec, flaky, confirmed, isSaidToFail: !confirmed }),
   );
   await file(deps, job, 'confirm', confirmation);
   return confirmation;

@@ -100,7 +100,7 @@ export async function backtest(names: string[], options: Options) {
     { ...options, names },
     {
       say,
-      showProgress: (board, ids) => new Progress(board, ids),
+      showProgress: (board, ids, live) => new Progress(board, ids, live),
       async confirm(plan) {
         say(describePlan(plan));
         if (options.dryRun) return false;

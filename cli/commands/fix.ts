@@ -12,7 +12,7 @@ export async function fix(names: string[], options: GlobalOptions) {
   return withService(await openProject(options), { level: 'warn', forPeople: true }, async (service) => {
     const ids = await fixTickets(service, names, {
       say: (message) => process.stderr.write(`${printable(message)}\n`),
-      showProgress: (board, ids) => new Progress(board, ids),
+      showProgress: (board, ids, live) => new Progress(board, ids, live),
     });
 
     const [board, artifactStore] = await Promise.all([service.board(), openArtifacts(service.nats.connection)]);

@@ -1,8 +1,10 @@
 import { minute } from '../../lib/units.ts';
+import type { RunEvent } from '../../proof/runs.ts';
 import { exit } from '../../service/exit.ts';
 import { type GlobalOptions, openProject } from '../../service/project.ts';
 import { type ProveRequest, proveChange } from '../../service/prove/run.ts';
 import { Shutdown } from '../../service/shutdown.ts';
+import { describeRunEvent } from '../run-line.ts';
 import { duration, painter, print, printable } from '../terminal.ts';
 
 type Options = GlobalOptions & Pick<ProveRequest, 'base' | 'fix' | 'app' | 'evidence'>;
@@ -16,7 +18,8 @@ export async function prove(spec: string, options: Options) {
   // An install or a first compile can take minutes.
   const reminder = setInterval(say, minute, 'Still at it.').unref();
   const project = await openProject(options);
-  const { summary, ...result } = await proveChange(project, { ...options, spec, signal, onProgress: say }).catch(
+  const onRun = (event: RunEvent) => event.result && say(`  ${describeRunEvent(event)}`);
+  const { summary, ...result } = await proveChange(project, { ...options, spec, signal, onProgress: say, onRun }).catch(
     (error) => {
       throw signal.aborted ? new Error('It was stopped before there was a verdict.') : error;
     },

@@ -1,3 +1,4 @@
+import { proofLimits } from '../limits.ts';
 import type { FailedLoad, SpecRun } from '../runs.ts';
 import type { Claim } from './claim.ts';
 import { firstLine } from './run.ts';
@@ -55,4 +56,14 @@ export function findNewLoggedErrors(before: SpecRun[], [first, ...others]: SpecR
     .filter((text) => !known.has(kindOf(text)) && !isNowHandled(text))
     .filter((text) => others.every((run) => listLoggedErrors(run).some((other) => kindOf(other) === kindOf(text))))
     .map(firstLine);
+}
+
+/** What the page threw or, if nothing, what it logged as an error: frameworks catch an error and log it. */
+export const listPageTroubles = (run: SpecRun) =>
+  (run.pageErrors.length > 0 ? run.pageErrors : listLoggedErrors(run)).slice(0, proofLimits.shownErrorsMax);
+
+/** Those of the base's errors that none of these runs threw or logged. */
+export function findRemovedErrors(errors: string[], runs: SpecRun[]) {
+  const remaining = new Set(runs.flatMap((run) => [...run.pageErrors, ...run.consoleErrors]).map(kindOf));
+  return errors.filter((error) => !remaining.has(kindOf(error)));
 }

@@ -17,8 +17,8 @@ export const runsNeeded = (flaky: boolean) => (flaky ? proofLimits.flakyProofRun
 
 export const disagree = (runs: SpecRun[]) => new Set(runs.map((run) => signatureOf(judgeRun(run)))).size > 1;
 
-const stalled = (judgement: Judgement) => judgement.outcome === 'invalid' && judgement.stalled;
-const waitedInVain = (judgement: Judgement) =>
+export const isStalled = (judgement: Judgement) => judgement.outcome === 'invalid' && judgement.stalled;
+export const waitedInVain = (judgement: Judgement) =>
   judgement.outcome === 'failed' && isTimeout(judgement.assertions[0].message);
 
 /** The isolation that these runs turn out to need. Runs that overlap must not change a server. */
@@ -43,12 +43,12 @@ export function planRerun(sides: SpecRun[][], used: Conditions, resetsBackend = 
   }
   const judged = sides.map((runs) => ({ runs, judgements: runs.map(judgeRun) }));
   const timedOut = judged.some(
-    ({ runs, judgements }) => judgements.some(stalled) || (disagree(runs) && judgements.some(waitedInVain)),
+    ({ runs, judgements }) => judgements.some(isStalled) || (disagree(runs) && judgements.some(waitedInVain)),
   );
   if (used.quiet || !timedOut) return undefined;
   // A stall on every side is the machine's. After any other disagreement, starting again must not make luck easier.
-  const isMachine = judged.every(({ judgements }) => judgements.some(stalled));
-  const counted = sides.map((runs) => runs.filter((run) => !(isMachine && stalled(judgeRun(run)))));
+  const isMachine = judged.every(({ judgements }) => judgements.some(isStalled));
+  const counted = sides.map((runs) => runs.filter((run) => !(isMachine && isStalled(judgeRun(run)))));
   return {
     isolation: isolation === 'overlapping' ? 'sequential' : isolation,
     quiet: true,
@@ -63,6 +63,10 @@ export const toRows = (side: Side, commit: string, runs: SpecRun[]): RunRow[] =>
     const detail = firstLine(describeJudgement(judgement));
     return { side, commit, outcome: judgement.outcome, detail, durationMs: run.durationMs };
   });
+
+/** Each one's `detail` begins with the reason, which is one sentence. */
+export const toDiscarded = (why: string, rows: RunRow[]) =>
+  rows.map((row) => ({ ...row, detail: `${why} ${row.detail}` }));
 
 export const pageErrorsOf = (runs: SpecRun[]) => [...new Set(runs.flatMap((run) => run.pageErrors))];
 
@@ -95,7 +99,7 @@ export function judgeBase(runs: SpecRun[], flaky: boolean, earlier?: SpecRun): B
     assertions: [],
   } satisfies Partial<BaseVerdict>;
   if (disagree(runs)) {
-    const advice = `Make it fail every time: wait for conditions, and set the clock and the data. It must now do so ${runsNeeded(true)} times.`;
+    const advice = 'Each run must get as far as "expected": wait for conditions, and set the clock and the data.';
     return { ...refusal, flaky: true, reason: `Runs on the same code disagreed. ${advice}\n${listRuns(judgements)}` };
   }
   if (first?.outcome === 'invalid') return { ...refusal, reason: first.reason };
@@ -106,7 +110,7 @@ export function judgeBase(runs: SpecRun[], flaky: boolean, earlier?: SpecRun): B
       const reason = `The spec passes on the unfixed code, but on a broken page, so that says nothing of the bug. ${broken}`;
       return { ...refusal, verdict: 'BLOCKED', reason };
     }
-    const reason = `The spec passed ${needed} times of ${needed} on the unfixed code, so it does not show the bug.`;
+    const reason = `The spec passed ${runs.length} times of ${runs.length} on the unfixed code, so it does not show the bug.`;
     return { ...refusal, passesOnBase: true, reason };
   }
   const reason = `The spec failed ${needed} times of ${needed} on the unfixed code. ${describeJudgement(first)}`;
@@ -119,9 +123,36 @@ export interface FixVerdict {
   flaky: boolean;
 }
 
+/** What `confirm` found on the base. */
+export type Confirmed = Pick<ProofRecord, 'laterAssertions' | 'basePageErrors'> & { assertion: FailedAssertion };
+
+/** Why one of the runs with the fix is no pass of what failed on the base. */
+export function findUnfixed(candidate: SpecRun[], base: Confirmed) {
+  for (const judgement of candidate.map(judgeRun)) {
+    if (judgement.outcome !== 'passed') return `With the fix, the spec did not pass. ${describeJudgement(judgement)}`;
+    const missed = [base.assertion, ...base.laterAssertions].find(
+      (failure) => !judgement.assertions.some((step) => isSameAssertion(step, failure)),
+    );
+    if (missed) return `With the fix, the assertion that failed before, on ${placeOf(missed)}, did not run.`;
+  }
+  return undefined;
+}
+
+/** `failing` are those of the reverted runs that show the bug. */
+export function findRegression(
+  { candidate, reverted }: { candidate: SpecRun[]; reverted: SpecRun[] },
+  failing: SpecRun[],
+  base: Confirmed,
+) {
+  const errors = newPageErrors(candidate, [...base.basePageErrors, ...pageErrorsOf(reverted)]);
+  if (errors.length > 0) return `The fix brings uncaught page errors:\n${errors.join('\n')}`;
+  const broken = compareSides(failing, candidate);
+  return broken && `The spec passes, but the fix leaves the page worse off, so that shows nothing. ${broken}`;
+}
+
 export function judgeFix(
   { candidate, reverted }: { candidate: SpecRun[]; reverted: SpecRun[] },
-  base: Pick<ProofRecord, 'laterAssertions' | 'basePageErrors'> & { assertion: FailedAssertion },
+  base: Confirmed,
   flaky: boolean,
 ): FixVerdict {
   const judgements = candidate.map(judgeRun);
@@ -136,14 +167,8 @@ export function judgeFix(
   });
 
   if (disagree(candidate)) return refuse(`With the fix, the runs disagreed.\n${listRuns(judgements)}`);
-  for (const judgement of judgements) {
-    if (judgement.outcome !== 'passed')
-      return refuse(`With the fix, the spec did not pass. ${describeJudgement(judgement)}`);
-    const missed = [base.assertion, ...base.laterAssertions].find(
-      (failure) => !judgement.assertions.some((step) => isSameAssertion(step, failure)),
-    );
-    if (missed) return refuse(`With the fix, the assertion that failed before, on ${placeOf(missed)}, did not run.`);
-  }
+  const unfixed = findUnfixed(candidate, base);
+  if (unfixed) return refuse(unfixed);
   if (candidate.length < needed) return refuse(`Only ${candidate.length} of ${needed} runs were made.`);
   if (!failsAgain) {
     const detail = without ? describeJudgement(without) : '';
@@ -151,15 +176,8 @@ export function judgeFix(
       `With the fix taken away, the spec did not fail as before, so the fix is not what made it pass. ${detail}`,
     );
   }
-  const errors = newPageErrors(candidate, [...base.basePageErrors, ...pageErrorsOf(reverted)]);
-  if (errors.length > 0) {
-    return { verdict: 'REGRESSION', flaky, reason: `The fix brings uncaught page errors:\n${errors.join('\n')}` };
-  }
-  const broken = compareSides(reverted, candidate);
-  if (broken) {
-    const reason = `The spec passes, but the fix leaves the page worse off, so that shows nothing. ${broken}`;
-    return { verdict: 'REGRESSION', flaky, reason };
-  }
+  const regression = findRegression({ candidate, reverted }, reverted, base);
+  if (regression) return { verdict: 'REGRESSION', flaky, reason: regression };
   const reason = `The spec passed ${needed} times of ${needed} with the fix, and failed again with the fix taken away.`;
   return { verdict: 'FIXED', reason, flaky };
 }

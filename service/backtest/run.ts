@@ -5,6 +5,7 @@ import { cappedAt } from '../../actors/backtest/cap.ts';
 import { refundStreak } from '../../actors/leader/refund.ts';
 import type { Blocker } from '../../actors/steps/gate.ts';
 import { removeTree } from '../../apps/sandbox/folders.ts';
+import { openLiveSteps } from '../../events/live.ts';
 import { ticketId } from '../../events/ticket.ts';
 import { messageOf, UsageError } from '../../lib/errors.ts';
 import { takeLock } from '../../lib/lock.ts';
@@ -79,6 +80,7 @@ async function work(service: Service, sources: Sources, { backtest, capUsd }: Pl
   const progress = view.showProgress(
     board,
     open.map(({ ticket }) => ticketId(ticket)),
+    await openLiveSteps(service.nats.connection),
   );
   const worked = new AbortController();
   const following = runtime.log.read({ after: board.overview.seq, follow: worked.signal }, progress.apply);

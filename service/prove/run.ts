@@ -11,7 +11,9 @@ import { awaitLock, takeLock } from '../../lib/lock.ts';
 import { type Secrets, withoutSecrets } from '../../lib/secrets.ts';
 import { decodeTextFile } from '../../lib/text-file.ts';
 import { scrubFiles } from '../../proof/evidence.ts';
+import { withoutCallLog } from '../../proof/in-words.ts';
 import { prove } from '../../proof/prove.ts';
+import type { RunEvent } from '../../proof/runs.ts';
 import { splitTests } from '../../proof/spec/ordinary-test.ts';
 import { findTestDetection } from '../../proof/test-detection.ts';
 import { loadConfig } from '../config/load.ts';
@@ -34,6 +36,7 @@ export interface ProveRequest {
   evidence?: string;
   signal: AbortSignal;
   onProgress(text: string): void;
+  onRun(event: RunEvent): void;
 }
 
 const nameOf = ({ name, environment }: Pick<Target, 'name' | 'environment'>) =>
@@ -106,7 +109,7 @@ async function writeEvidence(folder: string, files: Files, secrets: Secrets) {
 /** The proof alone, with no ticket, agent or log. Throws `UsageError` before anything runs. */
 export async function proveChange(project: Project, request: ProveRequest) {
   const { root, home } = project;
-  const { signal, onProgress } = request;
+  const { signal, onProgress, onRun } = request;
   const config = await loadConfig(project.configPath);
   const app = chooseTarget(project, config, request.app);
   const fix = request.fix === undefined ? null : await requireCommit(root, request.fix, '--fix');
@@ -159,7 +162,7 @@ export async function proveChange(project: Project, request: ProveRequest) {
     tests.push({
       title,
       isOrdinary,
-      ...(await prove(slots.prover, { ...context, spec }, onConfirmed)),
+      ...(await prove(slots.prover, { ...context, spec, onRun, isSaidToFail: chosen.length === 1 }, onConfirmed)),
     });
   }
 
@@ -182,5 +185,10 @@ export async function proveChange(project: Project, request: ProveRequest) {
   await slot.reset();
   await Promise.all([repository.collectGarbage(), expireEvidence(join(folder, 'evidence'), Date.now())]);
   const { verdict, reason } = conclusion;
-  return { verdict, reason: withoutSecrets(reason, secrets), evidence, summary: withoutSecrets(summary, secrets) };
+  return {
+    verdict,
+    reason: withoutSecrets(withoutCallLog(reason), secrets),
+    evidence,
+    summary: withoutSecrets(summary, secrets),
+  };
 }

@@ -1,4 +1,14 @@
-import { codeBlock, inlineCode, phrase, tableCell } from '../../adapters/forges/markdown.ts';
+import {
+  describeDiscarded,
+  describeRemovedErrors,
+  describeSteps,
+  errorBlock,
+  outcomesOn,
+  tally,
+} from '../../actors/ticket/writing/proof-parts.ts';
+import { codeBlock, inlineCode, phrase } from '../../adapters/forges/markdown.ts';
+import { withoutCallLog } from '../../proof/in-words.ts';
+import { placeOf } from '../../proof/judge/run.ts';
 import type { Proof } from '../../proof/prove.ts';
 import type { Side } from '../../proof/runs.ts';
 
@@ -16,21 +26,25 @@ const sideNames: Record<Side, string> = {
 
 function describeRuns({ runs }: Proof['record']) {
   const rows = Object.entries(sideNames).flatMap(([side, name]) => {
-    const outcomes = runs.filter((run) => run.side === side).map(({ outcome }) => outcome);
-    return outcomes.length > 0 ? `| ${name} | ${tableCell(outcomes.join(', '))} |` : [];
+    const outcomes = outcomesOn(runs, side as Side);
+    return outcomes.length > 0 ? `| ${name} | ${tally(outcomes)} |` : [];
   });
   return rows.length > 0 && ['| Code | Runs |', '|---|---|', ...rows].join('\n');
 }
 
 function describeTest({ title, isOrdinary, verdict, reason, record }: ProvenTest) {
   const { assertion, invented } = record;
+  const said = withoutCallLog(reason);
   return [
     title !== null && `### ${phrase(title)}: ${verdict}`,
-    reason.includes('\n') ? codeBlock(reason) : phrase(reason),
+    said.includes('\n') ? codeBlock(said) : phrase(said),
     describeRuns(record),
+    describeDiscarded(record),
+    describeSteps(record),
     isOrdinary && 'The test has no step called `expected`, so the whole test was taken as that step.',
-    assertion && `What was compared is the assertion on line ${assertion.line}. Without the change, it says:`,
-    assertion && codeBlock(assertion.message.split('\nCall log:')[0]?.trim() ?? ''),
+    assertion && `What was compared is the assertion on ${phrase(placeOf(assertion))}. Without the change, it says:`,
+    assertion && errorBlock(assertion.message),
+    describeRemovedErrors(record),
     invented.length > 0 &&
       `The test makes up these answers, so it proves less: ${invented.map(inlineCode).join(', ')}.`,
   ];

@@ -56,7 +56,7 @@ test('a ticket becomes one commit on a branch, with its description and evidence
     '**failed** 3 of 3',
     '**passed** 3 of 3',
     '**failed** 1 of 1',
-    'npx playwright test e2e/twos.spec.ts',
+    'issue-fixer prove e2e/twos.spec.ts',
     '$0.75',
     'Not chosen: Halve',
   ]) {

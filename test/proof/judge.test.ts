@@ -2,47 +2,9 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { judgeChallenge } from '../../proof/judge/challenge.ts';
 import { judgeBase, judgeFix, newPageErrors, planRerun } from '../../proof/judge/series.ts';
-import { noObservations } from '../../proof/runs.ts';
-
-const mismatch = 'Error: expect(received).toBe(expected)';
-const step = (more) => ({
-  subject: '',
-  position: null,
-  expected: '',
-  error: null,
-  skipped: false,
-  awaited: true,
-  steps: [],
-  ...more,
-});
-const assertion = (line, more = {}) =>
-  step({ title: 'Expect "toBe"', category: 'expect', position: { line, column: 5 }, ...more });
-const failedAt = (line, more = {}) => assertion(line, { error: mismatch, ...more });
-
-function runOf(assertions, more = {}) {
-  const errors = assertions.flatMap(({ error }) => error ?? []);
-  return {
-    ...noObservations(),
-    visits: [{ url: 'http://localhost/', own: true, status: 200 }],
-    page: {
-      url: 'http://localhost/',
-      status: 200,
-      styleRules: 0,
-      items: [{ kind: 'text', text: 'Cart', namedBy: [] }],
-    },
-    status: errors.length > 0 ? 'failed' : 'passed',
-    meantToFail: false,
-    tests: 1,
-    errors,
-    steps: [step({ title: 'expected', category: 'test.step', error: errors[0] ?? null, steps: assertions })],
-    durationMs: 1,
-    ...more,
-  };
-}
+import { assertion, failedAt, fails, mismatch, passes, runOf, stalls } from './made-up-runs.ts';
 
 const times = (count, run) => Array(count).fill(run);
-const [passes, fails] = [runOf([assertion(7)]), runOf([failedAt(7)])];
-const stalls = runOf([], { status: 'timedOut' });
 
 function judgeBoth(before, after) {
   const [first, ...laterAssertions] = judgeBase(times(3, before), false).assertions;

@@ -122,6 +122,7 @@ test('a spec that passes because the world changed between the sides proves noth
   const { confirm, validate, runContext } = await makeProver(counting('process.env.TOTAL'), { env: { TOTAL: '100' } });
   const confirmation = await confirm(cartSpec);
   runContext.app.env.TOTAL = '90';
+  lowerLimits(proofLimits, { flakyProofRuns: 1 });
   expect(await validate(cartSpec, confirmation, { 'a.txt': '' })).toMatchObject({
     verdict: 'NOT_FIXED',
     flaky: true,
@@ -172,10 +173,20 @@ test('a run that the dev server disturbed by recompiling is made again, and kept
   });
 });
 
-test('runs that disagree on the base are no reproduction, and mark the ticket as flaky', async () => {
+test('a bug that comes and goes is proven by counting, with the evidence of a run that failed', async () => {
   shortenSeries(2);
-  const { confirm } = await makeProver(counting('visits === 2 ? 90 : 100'));
-  expect(await confirm(cartSpec)).toMatchObject({ verdict: 'NOT_REPRODUCED', flaky: true, passesOnBase: false });
+  lowerLimits(proofLimits, { countPValueMax: 0.25, sampleFailuresMin: 1 });
+  const { confirm, validate } = await makeProver(counting('visits % 3 === 1 ? 90 : 100'));
+
+  const confirmation = await confirm(cartSpec);
+  expect(confirmation).toMatchObject({ verdict: 'REPRODUCED', flaky: true, record: { intermittent: true } });
+  expect(String(confirmation.files['report.txt'])).toContain('paragraph: "100"');
+  const fixed = await validate(cartSpec, confirmation, counting('90'));
+
+  expect(fixed.reason).toContain('failed 2 of 3 runs without the fix, and 0 of 3 with it');
+  expect([fixed.verdict, ...Object.keys({ ...confirmation.files, ...fixed.files })]).toEqual(
+    expect.arrayContaining(['FIXED', 'before.webm', 'after.webm', 'side-by-side.png']),
+  );
 });
 
 test('once a fix has worked only sometimes, the longer series is needed on both sides', async () => {

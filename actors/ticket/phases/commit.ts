@@ -82,7 +82,7 @@ export const commit = definePhase({
   name: 'commit',
   summary: 'Name the branch; if the base has moved, rebase and prove once more',
   needs: ['app', 'tracker', 'pull request'],
-  minutes: 90,
+  minutes: 150,
   finds: ['base', 'flaky', 'candidate', 'proof', 'branch'],
   verdicts: { COMMITTED: 'good', ALREADY_FIXED: 'plain', CONFLICT: 'bad', NOT_FIXED: 'bad', SPEC_OUTDATED: 'bad' },
   // A rebase that is left half way would leave the patch and the evidence of one base beside the proof of another.

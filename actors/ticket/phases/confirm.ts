@@ -8,7 +8,7 @@ export const confirm = definePhase({
   name: 'confirm',
   summary: 'Run the spec on the base',
   needs: ['server'],
-  minutes: 20,
+  minutes: 30,
   result: proofRecordSchema,
   files: ['before.png', 'before.webm', 'report.txt'],
   finds: ['flaky', 'spec'],

@@ -68,7 +68,7 @@ export const publish = definePhase({
       template: template ? String(await repository.readFile(base, template)) : null,
       spent: (await runtime.load('ledger', id)).context.total,
     };
-    const draft = settings.rules.draft || !results.runs || results.runs.inventsAnswers;
+    const draft = settings.rules.draft || !results.runs || results.runs.inventsAnswers || results.runs.intermittent;
     const baseBranch = await findBaseBranch(deps, app);
     const proposal = {
       ...{ marker, baseBranch, commit, draft },

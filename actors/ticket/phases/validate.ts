@@ -8,7 +8,7 @@ export const validate = definePhase({
   name: 'validate',
   summary: 'Run the frozen spec with the fix, and again without it',
   needs: ['server'],
-  minutes: 30,
+  minutes: 90,
   result: proofRecordSchema,
   files: ['after.png', 'after.webm', 'side-by-side.png', 'confirmation.webm', 'report.txt'],
   finds: ['flaky', 'proof'],

@@ -1,15 +1,24 @@
 import * as markdown from '../../../adapters/forges/markdown.ts';
 import { trackerKindFor } from '../../../adapters/trackers/kinds.ts';
-import { hasOwnData } from '../../../apps/services/launch.ts';
 import { limits } from '../../../events/limits.ts';
 import type { Change } from '../../../lib/git/repository.ts';
 import { count, shellWord, shorten } from '../../../lib/text.ts';
 import { dollars } from '../../../machines/ledger.ts';
+import { withoutCallLog } from '../../../proof/in-words.ts';
 import type { ProofRecord, Side } from '../../../proof/runs.ts';
 import type { Target } from '../../settings.ts';
 import { ticketLimits } from '../limits.ts';
 import type { Overlap } from '../overlaps.ts';
 import { describeIntroduction, describeReach } from './advice.ts';
+import {
+  describeCounting,
+  describeDiscarded,
+  describeRemovedErrors,
+  describeSteps,
+  errorBlock,
+  outcomesOn,
+  tally,
+} from './proof-parts.ts';
 import type { TicketResults } from './results.ts';
 
 export interface Details {
@@ -28,8 +37,8 @@ export interface Details {
 type Block = string | false | null | undefined;
 
 const { codeBlock, inlineCode, tableCell } = markdown;
-const prose = (text: string) => markdown.prose(shorten(text, limits.reasonCharsMax));
-const phrase = (text: string) => markdown.phrase(shorten(text, limits.titleCharsMax));
+const prose = (text: string) => markdown.prose(shorten(withoutCallLog(text), limits.reasonCharsMax));
+const phrase = (text: string) => markdown.phrase(shorten(withoutCallLog(text), limits.titleCharsMax));
 const blocks = (...parts: Block[]) => parts.filter(Boolean).join('\n\n');
 const section = (title: string, ...parts: Block[]) => parts.some(Boolean) && blocks(`## ${title}`, ...parts);
 const folded = (summary: string, body: string) => `<details><summary>${summary}</summary>\n\n${body}\n\n</details>`;
@@ -45,12 +54,15 @@ function list(items: Block[]) {
 function warnings({ runs, context }: TicketResults) {
   if (!runs)
     return '> **Draft: no test proves this fix.** No spec could show the bug. A person tried the fix and confirmed it, on a recording.';
-  if (runs.inventsAnswers) {
-    const requests = runs.invented.slice(0, ticketLimits.describedItemsMax).map(inlineCode).join(', ');
-    return `> **Draft: the spec invents its backend's answers** (${requests}), so it proves the fix only for those answers.`;
-  }
-  return (
-    context.flaky && '> Two runs of the spec on one tree once disagreed, so each side had to be consistent ten times.'
+  const requests = runs.invented.slice(0, ticketLimits.describedItemsMax).map(inlineCode).join(', ');
+  return blocks(
+    runs.intermittent &&
+      `> **Draft: this bug comes and goes, so the fix is proven by counting.** ${describeCounting(runs)}`,
+    runs.inventsAnswers &&
+      `> **Draft: the spec invents its backend's answers** (${requests}), so it proves the fix only for those answers.`,
+    context.flaky &&
+      !runs.intermittent &&
+      '> Two runs of the spec on one tree once disagreed, so each side had to be consistent ten times.',
   );
 }
 
@@ -75,10 +87,9 @@ function runsTable({ runs }: ProofRecord, base: string) {
   };
   const rows = Object.entries(sides).flatMap(([side, label]) => {
     const own = runs.filter((run) => run.side === side);
-    const [first] = own;
-    if (!first) return [];
-    const alike = own.filter(({ outcome }) => outcome === first.outcome).length;
-    return `| ${label} | **${first.outcome}** ${alike} of ${own.length} | ${tableCell(shorten(first.detail, limits.titleCharsMax))} |`;
+    const telling = own.find(({ outcome }) => outcome === 'failed') ?? own[0];
+    if (!telling) return [];
+    return `| ${label} | ${tally(outcomesOn(own, telling.side))} | ${tableCell(shorten(telling.detail, limits.titleCharsMax))} |`;
   });
   return ['| Code | Runs | Assertion |', '|---|---|---|', ...rows].join('\n');
 }
@@ -94,23 +105,19 @@ function describePictures({ pictures, context: { ticket } }: TicketResults, deta
 
 function howToRun({ spec, context }: TicketResults, { specPath, app }: Details) {
   if (!spec) return null;
-  const port = app.port ?? 3000;
-  const origin = (app.origin ?? 'http://localhost:$PORT').replace('$PORT', String(port));
-  const beside = hasOwnData(app) ? ' beside its `services`, on the data of its `seed`,' : '';
   const path = specPath ?? 'repro.spec.ts';
+  const isShown = spec.length <= ticketLimits.describedSpecCharsMax;
   const where = specPath
     ? `The spec is in this change, as ${inlineCode(path)}.`
-    : `Save the spec below as ${inlineCode(path)}.`;
+    : `Save the spec ${isShown ? 'below' : "from the ticket's evidence"} as ${inlineCode(path)}.`;
+  const uploads = /['"`](\.\/)?attachments\//.test(spec)
+    ? " Put the ticket's files in a folder `attachments` beside it."
+    : '';
   const name = [app.name, app.environment].filter(Boolean).join('/');
-  const serve = inlineCode(
-    app.serve.includes('PORT') ? app.serve.replace(/\$PORT\b|\$\{PORT\}/g, String(port)) : `PORT=${port} ${app.serve}`,
-  );
   return blocks(
-    `${where} To repeat the proof, check this branch out and run:`,
+    `${where}${uploads} To repeat the proof, check this branch out and run the command below. It starts the app itself, and needs no key.`,
     codeBlock(`issue-fixer prove ${shellWord(path)} --base ${context.base} --fix HEAD --app ${shellWord(name)}`, 'sh'),
-    `Without Issue-Fixer, start the app${beside} with ${serve}${app.signIn ? ', give the spec a signed-in `storageState`,' : ''} and run:`,
-    codeBlock(`PLAYWRIGHT_TEST_BASE_URL=${origin} npx playwright test ${path}`, 'sh'),
-    spec.length <= ticketLimits.describedSpecCharsMax && folded('The spec', codeBlock(spec, 'ts')),
+    isShown && folded('The spec', codeBlock(spec, 'ts')),
   );
 }
 
@@ -126,7 +133,10 @@ function proofSection(results: TicketResults, details: Details) {
     'Proof',
     `Issue-Fixer's own code ran the same spec in ${phrase(runs.browser)}, on clean checkouts with fresh servers.`,
     runsTable(runs, context.base ?? ''),
-    runs.assertion && blocks('Without the fix:', codeBlock(shorten(runs.assertion.message, limits.reasonCharsMax))),
+    describeDiscarded(runs),
+    describeSteps(runs),
+    runs.assertion && blocks('Without the fix:', errorBlock(runs.assertion.message)),
+    describeRemovedErrors(runs),
     describeReach(results.reach),
     describePictures(results, details),
     howToRun(results, details),

@@ -1,6 +1,7 @@
 import type { Notice } from '../../../adapters/trackers/tracker.ts';
 import type { ArtifactTree } from '../../../events/artifact-tree.ts';
 import type { Ending } from '../../../machines/ticket/context.ts';
+import { withoutCallLog } from '../../../proof/in-words.ts';
 import { readEvidence } from './evidence.ts';
 import { nextStepOf } from './next-step.ts';
 import type { TicketResults } from './results.ts';
@@ -63,7 +64,7 @@ export async function buildNotice(results: TicketResults, artifacts: ArtifactTre
   return {
     marker,
     headline: ending ? headlineOf(ending) : '',
-    sections: Object.entries(parts).flatMap(([title, text]) => (text ? [{ title, text }] : [])),
+    sections: Object.entries(parts).flatMap(([title, text]) => (text ? [{ title, text: withoutCallLog(text) }] : [])),
     question: questionIn(ending),
     links: publication?.pullRequest ? [{ label: 'Pull request', url: publication.pullRequest.url }] : [],
     files: showsEvidence ? await readEvidence({ context, artifacts }, isAttached) : {},

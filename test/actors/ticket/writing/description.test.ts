@@ -6,7 +6,7 @@ import { unlistedHost } from '../../../../apps/sandbox/network/refusals.ts';
 const run = (side, outcome) => ({ side, outcome, detail: `${side} was seen` });
 const runs = {
   browser: 'Chromium 140',
-  runs: [run('base', 'FAIL'), run('base', 'FAIL'), run('candidate', 'PASS'), run('reverted', 'FAIL')],
+  runs: [run('base', 'failed'), run('base', 'failed'), run('candidate', 'passed'), run('reverted', 'failed')],
   assertion: { message: 'Expected 1, received 2' },
   inventsAnswers: false,
   invented: [],
@@ -42,18 +42,18 @@ test('a reviewer gets the runs as they were counted, and a way to repeat them', 
   expect(headings(text)).toEqual(['Symptom', 'Cause', 'Fix', 'Proof', 'Not checked']);
   const { rows } = marked.lexer(text).find(({ type }) => type === 'table');
   expect(rows.map(([code, count]) => [code.text, count.text])).toEqual([
-    ['Before (abcdef0)', '**FAIL** 2 of 2'],
-    ['With the fix', '**PASS** 1 of 1'],
-    ['Fix taken away again', '**FAIL** 1 of 1'],
+    ['Before (abcdef0)', '**failed** 2 of 2'],
+    ['With the fix', '**passed** 1 of 1'],
+    ['Fix taken away again', '**failed** 1 of 1'],
   ]);
   expect(text).toContain('issue-fixer prove repro.spec.ts --base abcdef0123 --fix HEAD --app shop/qa');
-  expect(section(text, 'Proof')).toMatch(/`vite --port 3000`.*localhost:3000 npx playwright test.*adds one/s);
+  expect(section(text, 'Proof')).toMatch(/Save the spec below.*adds one/s);
 });
 
 test('a fix that no run proves, or only with invented answers, says so first', () => {
   const byPerson = describe({ runs: null, spec: null, context: { ...context, spec: null } });
   expect(byPerson).toMatch(/^> \*\*Draft: no test proves this fix/);
-  expect(byPerson).not.toMatch(/PASS|playwright/);
+  expect(byPerson).not.toMatch(/passed|issue-fixer prove/);
   const invented = { ...runs, inventsAnswers: true, invented: ['GET /api/cart'] };
   expect(describe({ runs: invented })).toMatch(/^> \*\*Draft: .*`GET \/api\/cart`/);
 });
@@ -108,7 +108,43 @@ test('what our own sandbox kept from the app is listed as not checked', () => {
   expect(marked.parse(text)).toContain('Issue-Fixer blocked <code>api.shop.test</code>');
 });
 
-test("the way to run the spec by hand names the app's own origin and its services", () => {
-  const app = { name: 'shop', serve: 'vite --port $PORT', origin: 'https://acme.localhost:$PORT', services: ['redis'] };
-  expect(describe({}, { app })).toMatch(/beside its `services`.*BASE_URL=https:\/\/acme\.localhost:3000 /s);
+test('a reviewer gets the steps, the error that went and the runs that were thrown away, and no call log', () => {
+  const message =
+    'Error: expect(locator).toHaveText(expected) failed\n\nReceived: "2"\n\nCall log:\n  - waiting for it\n    9 × resolved';
+  const busy = (side, outcome) => ({ side, outcome, detail: 'A run timed out. The rest' });
+  const text = describe({
+    runs: {
+      ...runs,
+      assertion: { message },
+      steps: ['Open `/`.', 'Click the button "Add".'],
+      removedErrors: ['TypeError: no cart\n    at total (src/cart.ts:12:5)'],
+      discarded: [busy('candidate', 'passed'), busy('candidate', 'invalid'), busy('reverted', 'invalid')],
+    },
+    challenges: [
+      { name: 'a.spec.ts', outcome: 'inconclusive', reason: `${message}\n    at run (node_modules/a.js:1:2)` },
+    ],
+  });
+
+  expect(text).toContain('1. Open `/`.\n2. Click the button "Add".');
+  expect(text).toMatch(/removes this error.*TypeError: no cart\n {4}at total \(src\/cart\.ts:12:5\)/s);
+  expect(text).toContain(
+    '- A run timed out. Without the fix: invalid 1 of 1. With the fix: invalid 1 of 2, passed 1 of 2.',
+  );
+  expect(text).toContain('Received: "2"');
+  expect(text).not.toMatch(/Call log|waiting for|resolved|node_modules/);
+});
+
+test('a proof by counting is a draft that gives the counts of its pairs', () => {
+  const rows = (side, outcome, count) => Array(count).fill(run(side, outcome));
+  const counted = [
+    ...[...rows('base', 'passed', 4), ...rows('base', 'failed', 3), ...rows('candidate', 'passed', 24)],
+    ...[...rows('reverted', 'passed', 14), ...rows('reverted', 'failed', 10)],
+  ];
+  const text = describe({ runs: { ...runs, runs: counted, intermittent: true }, context: { ...context, flaky: true } });
+
+  expect(text).toMatch(
+    /^> \*\*Draft: .* 10 of 24 runs without the fix, and 0 of 24 with it .*p = 0\.00098.* 100 runs each/,
+  );
+  expect(text).toContain('| **failed** 10 of 24, **passed** 14 of 24 |');
+  expect(text).not.toContain('ten times');
 });
