@@ -76,9 +76,9 @@ export async function openAdviceRuns(deps: AdviceDeps, request: AdviceRequest, i
 
   return {
     /** One run, as cheaply as it can be had. */
-    once: (commit: string) =>
+    once: (commit: string, reuse: Pick<RunContext, 'mayReuseServer'> = {}) =>
       runOn(commit, (context) =>
-        withRunningApp(deps, context, commit, async (app) => [(await app.start(spec).run()).run]),
+        withRunningApp(deps, { ...context, ...reuse }, commit, async (app) => [(await app.start(spec).run()).run]),
       ),
 
     /** Runs that are made as those of a proof are. */

@@ -179,17 +179,17 @@ export function createWarmServers(runner: Runner) {
    * Starts what comes next, in this order, while the machine has nothing else to do. What has not been started when
    * the context's signal aborts, or when a server is asked for, never is.
    */
-  function anticipate(context: RunContext, wishes: Wish[], { atOnce = false } = {}) {
+  function anticipate(context: RunContext, wishes: Wish[]) {
     dropWishes(context);
     if (!mayKeepServers(context)) return;
     const [plan, stay] = [new AbortController(), context.slot.untilReset()];
     plans.set(stay, plan);
     async function turn() {
-      if (!atOnce) await runner.waitForRoom();
+      await runner.waitForRoom();
       for (const { aborted } of [plan.signal, stay, context.signal]) if (aborted) throw new Error('No longer wanted.');
     }
     async function grantAll() {
-      if (!atOnce) await sleep(proofLimits.anticipationDelayMs, null, { ref: false });
+      await sleep(proofLimits.anticipationDelayMs, null, { ref: false });
       for (const wish of wishes) await grant(context, wish, turn);
     }
     // Whoever needs a server that did not start will start it again, and be told why.

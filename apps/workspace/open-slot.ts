@@ -6,7 +6,7 @@ import { type Additions, openCheckout } from './checkout.ts';
 import { networkOf, runToEnd, shell } from './commands.ts';
 import { findCompilerCache, keepCompilerCache } from './compiler-cache.ts';
 import { layerPaths } from './layer.ts';
-import type { Layers } from './layers.ts';
+import { fits, type Layers } from './layers.ts';
 import { listLeftOut } from './left-out.ts';
 import { liveEdits } from './live-edits.ts';
 import { startServer } from './server.ts';
@@ -160,6 +160,9 @@ export function openSlot(folder: string, parts: SlotParts): Slot & { releaseLaye
     isInstalled: (commit, signal) =>
       inTurn(async () => {
         signal.throwIfAborted();
+        // Checking the commit out would end the servers of the one that it replaces.
+        const layer = other.leases.at(-1)?.layer ?? base.leases.at(-1)?.layer;
+        if (layer && fits(layer, { commit, entries: await parts.repository.listEntries(commit) })) return true;
         return installer?.layers.has(await switchTo(commit === baseCommit ? base : other, commit)) ?? true;
       }),
 

@@ -42,7 +42,7 @@ async function tryParts(deps: AdviceDeps, request: ReachRequest, results: Reach[
   const wouldProve = (run: SpecRun) =>
     passesOnWorkingPage(run) && newPageErrors([run], confirmation.basePageErrors).length === 0;
   for (const { part, result } of rows.filter(({ part }) => !part.isTest).slice(0, proofLimits.reachPartsMax)) {
-    const made = await runs.once(await commitWithout(repository, base, candidate, part));
+    const made = await runs.once(await commitWithout(repository, base, candidate, part), { mayReuseServer: true });
     if ('problem' in made) result.outcome = made.isOverBudget ? 'untried' : 'needed';
     else result.outcome = made.every(wouldProve) ? 'unneeded' : 'needed';
   }

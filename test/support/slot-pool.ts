@@ -6,16 +6,21 @@ import { makeRepository, type TestFiles } from './git.ts';
 
 export const signal = new AbortController().signal;
 
-type Options = Partial<SlotPoolOptions> & { kind?: 'bubblewrap' | 'off'; prepare?(user): void; quotas?(): object };
+type Options = Partial<SlotPoolOptions> & {
+  kind?: 'bubblewrap' | 'off';
+  prepare?(user): void;
+  quotas?(): object;
+  read?: string[];
+};
 
 /** A real repository, sandbox and pool of slots that end with the test. Slot 0 has `files` as its base. */
 export async function makeSlotPool(
   files: TestFiles,
-  { kind = 'bubblewrap', prepare, quotas, ...options }: Options = {},
+  { kind = 'bubblewrap', prepare, quotas, read, ...options }: Options = {},
 ) {
   const user = makeRepository(files);
   const state = user.beside('state');
-  const sandbox = await openSandbox({ kind, quotas, scratchFolder: `${state}/scratch` });
+  const sandbox = await openSandbox({ kind, quotas, read, scratchFolder: `${state}/scratch` });
   onTestFinished(async () => {
     await sandbox.close();
     user.remove();
