@@ -42,12 +42,15 @@ async function reset({ slot, app, base, signal }: RunContext, command: string) {
   if (exitCode !== 0) throw new AppStartError("The backend's reset command failed.", output);
 }
 
+/** Whether the app's servers take turns, since a command resets their backend. */
+export const isTakenInTurns = ({ backend }: RunContext['app']) => Boolean(backend?.reset || backend?.isReset);
+
 /**
  * Does `work` on a backend that is freshly reset, and healthy before and after. Otherwise it throws `AppStartError`.
  * Slots and workers share a backend, so its hosts are locked: one's reset must not fall in the middle of another's run.
  */
 export function withBackend<Result>(lock: Lock, given: RunContext, work: (context: RunContext) => Promise<Result>) {
-  const { reset: command, hosts = [], isReset } = given.app.backend ?? {};
+  const { reset: command, hosts = [] } = given.app.backend ?? {};
   async function checked(context: RunContext) {
     await requireHealth(context);
     if (command) await reset(context, command);
@@ -60,5 +63,5 @@ export function withBackend<Result>(lock: Lock, given: RunContext, work: (contex
     name === undefined ? checked({ ...given, signal }) : lock(`backend ${name}`, signal, (held) => holding(rest, held));
   // Everyone takes them in one order, so no two can wait for each other.
   const names = hosts.length > 0 ? [...new Set(hosts.map((host) => host.toLowerCase()))].sort() : [given.app.name];
-  return holding(command || isReset ? names : [], given.signal);
+  return holding(isTakenInTurns(given.app) ? names : [], given.signal);
 }

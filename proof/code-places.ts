@@ -18,7 +18,10 @@ function findFile({ path, blob }: CodePlace, namesakes: TreeEntry[]) {
 }
 
 /** Gives the run's frames and functions their paths in the repository, and leaves out those of other code. */
-export async function locateCode(run: SpecRun, listFiles: () => Promise<TreeEntry[]>): Promise<SpecRun> {
+export async function locateCode<Run extends Pick<SpecRun, 'stacks' | 'functions'>>(
+  run: Run,
+  listFiles: () => Promise<TreeEntry[]>,
+): Promise<Run> {
   if (run.stacks.length + run.functions.length === 0) return run;
   const byName = new Map<string, TreeEntry[]>();
   for (const file of await listFiles()) {

@@ -24,7 +24,7 @@ export function createProver({ sandbox, browser, lock }: { sandbox: Sandbox; bro
     reach: (request) => reach({ ...deps, priority }, request),
     withPriority: priority.first,
     probe: (request) => probe(deps, request),
-    offerSpecCommand: (options) => offerSpecCommand(sandbox, deps, options),
+    offerSpecCommand: (options) => offerSpecCommand({ sandbox, browser, deps }, options),
     close: () => deps.servers.close().finally(deps.runner.close),
   };
 }

@@ -77,6 +77,12 @@ export const proofLimits = {
   reachInstallsMax: 3,
   reachLinesMax: 2000, // A file in which more have changed counts as one part.
   specCommandRunsMax: 100, // In one phase. A model that needs more is not converging.
+  specCommandFilesMax: 8, // In one call, whose reports a model reads at once.
+  liveCommandsMax: 1000, // Calls of `browser` in one phase.
+  liveCommandMs: minute, // For one that loads no page. Playwright gives an action 5 s, so the page is frozen.
+  liveIdleMs: 2 * minute, // An open page keeps every other ticket from a backend that is reset.
+  liveFileBytesMax: 16 * mebibyte, // One command's output, or one file that it saves.
+  liveSavedBytesMax: 256 * mebibyte, // All that `browser` saves in one phase.
   specCommandWaitingMax: 8, // A model may call it several times in one turn.
   specCommandBytesMax: 64 * mebibyte, // A spec and the working copy's changes.
   specCommandSendMs: minute, // For a request to arrive whole.

@@ -92,7 +92,7 @@ export interface Challenge {
   files: Files;
 }
 
-/** What an agent's sandbox needs for `run-spec FILE`. */
+/** What an agent's sandbox needs for `run-spec` and `browser`. */
 export interface SpecCommand {
   mounts: Mount[];
   /** As seen inside the sandbox. Put it first on the agent's PATH. */
@@ -101,7 +101,7 @@ export interface SpecCommand {
 }
 
 export interface SpecCommandOptions extends RunContext {
-  /** In `fix`: the commit that is the base plus the working copy's changes. Specs run on it. */
+  /** In `analyze`, `fix` and `review`: the commit that is the base plus the working copy's changes. Specs run on it. */
   commitFor?(patch: Buffer): Promise<string>;
   /** In `challenge`: the commit that specs run on. With neither of the two, they run on the base. */
   candidate?: string;

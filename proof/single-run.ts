@@ -50,9 +50,9 @@ export async function runOnce(
 ): Promise<RunAccount> {
   const context = contextForSpec(usual, bytes);
   if ('refusal' in context) return refused(context);
-  const spec = await loadSpec(context, bytes);
-  if ('refusal' in spec) return refused(spec);
   try {
+    const spec = await loadSpec(context, bytes);
+    if ('refusal' in spec) return refused(spec);
     return await withRunningApp(deps, { ...context, mayReuseServer: true }, commit, async (runningApp) => {
       const records: Recording[] = ['picture', 'steps', ...(listsFunctions ? ['functions' as const] : [])];
       const result = await runningApp.start(spec).run({ records, alone: spec.timed });

@@ -14,6 +14,7 @@ const entries = [
 /** A sandbox is given each of these as a single file. */
 const alone = [
   'proof/browser/inside/run-spec.ts',
+  'proof/browser/inside/browser.ts',
   'proof/suite/inside/read-suite.ts',
   'apps/sandbox/network/relay.ts',
   'apps/services/supervisor.ts',
@@ -25,6 +26,7 @@ const forPlaywright = [
   'proof/browser/inside/fixtures',
   'proof/browser/inside/reporter',
   'proof/browser/inside/wait-for-spec',
+  'proof/browser/inside/live-page',
 ];
 
 async function bundle(input, output, external) {

@@ -38,7 +38,7 @@ export interface AgentOptions<Result> {
   edits?: boolean;
   /** Applied to the working copy first. */
   patch?: Buffer;
-  /** Gives it `run-spec`, which runs on the base unless this names something else. */
+  /** Gives it `run-spec` and `browser`, which serve the base unless this names something else. */
   runSpec?: Pick<SpecCommandOptions, 'candidate' | 'commitFor' | 'otherApps'>;
   requiredFiles?(result: Result): string[];
   /** Called with the working copy after a complete run, before it is thrown away. */
@@ -60,7 +60,7 @@ async function patchWorkingCopy({ sandbox }: PhaseDeps, { launch }: Checkout, pa
     signal,
   });
   const output = collectOutput(git);
-  if ((await git.exited) !== 0) throw new Error(`The pull request's changes could not be applied: ${output.text()}`);
+  if ((await git.exited) !== 0) throw new Error(`The changes so far could not be applied: ${output.text()}`);
 }
 
 async function ask<Result>(

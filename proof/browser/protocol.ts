@@ -94,3 +94,13 @@ export const testCountPrefix = 'issue-fixer: tests ';
 
 /** One line of the reporter's output. The report is the last. */
 export type Progress = { reached: keyof typeof milestones } | { step: string } | { report: RunReport };
+
+/** What the harness answers to an agent's `run-spec` or `browser`. */
+export interface CommandAnswer {
+  ok: boolean;
+  text: string;
+  /** The path of the screenshot that was asked for. */
+  picture?: string;
+  /** The call must be made again, with the working copy's changes. */
+  needsPatch?: boolean;
+}

@@ -1,6 +1,7 @@
 import { writeFileSync } from 'node:fs';
 import { unzipSync } from 'fflate';
 import { expect, test } from 'vitest';
+import { agentOf } from './agent.ts';
 import { makeProver, shortenSeries, specOf, totalIsRight } from './support.ts';
 
 const password = 'correct horse/battery';
@@ -73,6 +74,25 @@ test('pictures are withheld if the page shows a secret, even for one step', asyn
   expect(confirmation.verdict).toBe('REPRODUCED');
   expect(Object.keys(confirmation.files)).toEqual(['report.txt']);
   expect(everythingIn(confirmation)).not.toContain('cookie-');
+});
+
+test('the live page is signed in, and gives away no secret in its output, files or pictures', async () => {
+  const agent = await agentOf(await makeSignedIn(password));
+  const { output } = await agent(`
+    browser open; browser console; browser sessionstorage-list; browser request 1; browser response-body 1
+    browser eval '() => console.log(sessionStorage.late = "token-1234567890-abcdefghijk".split("").reverse().join(""))'
+    browser screenshot; browser cookie-list; browser eval document.cookie; browser state-save; browser run-code 1
+    browser goto /debug; browser screenshot; browser screenshot --filename /tmp/mine.png; browser click h1
+    cd "$(dirname "$(command -v browser)")/.."; ls /tmp/*.png *.png; cat browser-*.yml browser-*.log`);
+  expect(output).toContain('heading "pat@example.test"');
+  expect(output).toContain('seen [hidden] [hidden] {"token":"[hidden]"}');
+  expect(output.match(/session may not be read|There is no command|picture is withheld|^\S+\.png$/gm)).toEqual([
+    ...Array(2).fill('session may not be read'),
+    ...Array(2).fill('There is no command'),
+    ...Array(2).fill('picture is withheld'),
+    expect.stringMatching(/^browser-page/),
+  ]);
+  expect(output).not.toMatch(/(cookie|token)-[\da-f]{8}-|horse|-nekot/);
 });
 
 test('a sign-in that fails blocks the proof and fails the probe, without showing the password', async () => {

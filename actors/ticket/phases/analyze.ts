@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { awaitBisect } from '../advice.ts';
 import { definePhase } from '../define-phase.ts';
 import { archiveRound } from '../rounds.ts';
+import { forExperiments } from '../working-copy.ts';
 export const analyze = definePhase({
   name: 'analyze',
   summary: 'Find the root cause, with its callers and paired functions',
@@ -22,7 +23,7 @@ export const analyze = definePhase({
   async run(deps, job, runAgent) {
     await archiveRound(job, job.context.feedback ?? 'It was published, and reviewers have asked for more.');
     await awaitBisect(deps, job);
-    const { verdict, cause, obviousChange } = (await runAgent()).result;
+    const { verdict, cause, obviousChange } = (await runAgent(await forExperiments(deps, job))).result;
     // Once any fix for this ticket has failed, the change was not obvious.
     const isObvious = verdict === 'FOUND' && obviousChange?.trim() && job.artifacts.paths('rounds').length === 0;
     return { verdict: isObvious ? 'OBVIOUS' : verdict, reason: cause };

@@ -1,15 +1,15 @@
 import { z } from 'zod';
 import { jsonFile } from '../../../lib/files.ts';
-import { applyPatch, commitTree, fetchFoundation } from '../candidate.ts';
+import { fetchFoundation } from '../candidate.ts';
 import { objectionTo, objectionToImports } from '../candidate-rules.ts';
-import { cleanChange } from '../change/clean.ts';
 import { findFilterObjection } from '../change/filters.ts';
-import { objectionToIgnored, readChange, reportGlobs, type WorkingChange } from '../change/read-change.ts';
+import { objectionToIgnored, readChange, type WorkingChange } from '../change/read-change.ts';
 import { definePhase } from '../define-phase.ts';
 import { known } from '../deps.ts';
 import { ticketLimits } from '../limits.ts';
 import { readConfirmation } from '../proving.ts';
 import { openRunContext } from '../run-context.ts';
+import { servedWorkingCopy } from '../working-copy.ts';
 
 const paths = z.array(z.string()).default([]);
 export const leftOutSchema = z.object({ ignoredByGit: paths, leftovers: paths });
@@ -31,22 +31,10 @@ export const fix = definePhase({
     const { repository, settings } = deps;
     const { base } = await openRunContext(deps, job);
     const foundation = await fetchFoundation(deps, job);
-    async function commitFor(patch: Buffer) {
-      const { tree } = await cleanChange(
-        repository,
-        foundation,
-        await applyPatch(deps, base, patch),
-        reportGlobs(deps),
-      );
-      return commitTree(deps, tree, base);
-    }
     let read: WorkingChange | undefined;
     const { result } = await runAgent({
       edits: true,
-      // A slot holds the base and one other commit, and `run-spec` needs that one. So a follow-up starts as a patch.
-      commit: base,
-      patch: foundation === base ? undefined : await repository.diff(base, foundation),
-      runSpec: { commitFor },
+      ...(await servedWorkingCopy(deps, base, foundation)),
       async readChanges(checkout, runContext) {
         read = await readChange(deps, job.logger, { checkout, foundation, runContext });
       },

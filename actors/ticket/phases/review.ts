@@ -4,6 +4,7 @@ import type { SilencedTest } from '../../../proof/checks/suite-changes.ts';
 import { awaitReach } from '../advice.ts';
 import { readChallengeRuns } from '../challenge-specs.ts';
 import { definePhase, reasonSchema } from '../define-phase.ts';
+import { forExperiments } from '../working-copy.ts';
 import { readSilencedTests } from './check.ts';
 export const review = definePhase({
   name: 'review',
@@ -48,7 +49,7 @@ export const review = definePhase({
   verdicts: { APPROVED: 'good', REVISE: 'warn', REGRESSION: 'bad', INCOMPLETE: 'bad' },
   async run(deps, job, runAgent) {
     await awaitReach(deps, job);
-    const { result } = await runAgent();
+    const { result } = await runAgent(await forExperiments(deps, job));
     const runs = await readChallengeRuns(job.artifacts);
     const standing = (outcome: string, excused: string[] = []) =>
       runs.filter((run) => run.outcome === outcome && !excused.includes(run.name)).map(({ name }) => name);

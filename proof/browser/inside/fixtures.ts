@@ -19,7 +19,7 @@ import {
 } from '../protocol.ts';
 import { hideFunctionConstructors } from './function-constructors.ts';
 import { takeLastLook } from './last-look.ts';
-import { proxyArguments, restoreSessionStorage } from './launch.ts';
+import { likeAUser, proxyArguments, restoreSessionStorage, userAgentOf } from './launch.ts';
 import { retitled } from './listed-test.ts';
 import { type Observer, observe } from './observer.ts';
 import { startRecorder } from './recorder.ts';
@@ -32,9 +32,6 @@ export { reportTestCount } from './listed-test.ts';
 
 const folder = process.env[runFolderVariable] ?? '';
 const uploads = join(folder, uploadsFolder);
-
-/** A page must not be able to tell this browser from a user's. It has a camera and a microphone too. */
-const likeAUser = ['--disable-blink-features=AutomationControlled', '--use-fake-device-for-media-stream'];
 
 const readSettings = (): RunSettings => JSON.parse(readFileSync(join(folder, settingsFile), 'utf8'));
 
@@ -69,11 +66,7 @@ const observedTest = plainTest.extend<{ _observer: Observer; _lastLook(): Promis
     { scope: 'worker', auto: true, box: true, timeout: 0 },
   ],
   storageState: ({ _settings }, use) => use(_settings.session?.storageState),
-  userAgent: ({ browser, userAgent }, use) =>
-    use(
-      userAgent ??
-        `Mozilla/5.0 (X11; Linux x86_64) AppleWebKit/537.36 (KHTML, like Gecko) Chrome/${browser.version()} Safari/537.36`,
-    ),
+  userAgent: ({ browser, userAgent }, use) => use(userAgent ?? userAgentOf(browser)),
   // These two come before `page`, which a suite's own fixture may already send somewhere.
   _observer: [({ browser, _settings }, use) => use(observe(browser, _settings)), { auto: true, box: true }],
   context: [

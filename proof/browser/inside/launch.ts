@@ -1,5 +1,11 @@
-import type { BrowserContext } from '@playwright/test';
+import type { Browser, BrowserContext } from '@playwright/test';
 import type { Session } from '../protocol.ts';
+
+/** A page must not be able to tell this browser from a user's. It has a camera and a microphone too. */
+export const likeAUser = ['--disable-blink-features=AutomationControlled', '--use-fake-device-for-media-stream'];
+
+export const userAgentOf = (browser: Browser) =>
+  `Mozilla/5.0 (X11; Linux x86_64) AppleWebKit/537.36 (KHTML, like Gecko) Chrome/${browser.version()} Safari/537.36`;
 
 /** The app's host name and its subdomains lead to its server, whatever DNS says. */
 export function originArguments(origin: string) {

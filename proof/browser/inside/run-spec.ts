@@ -1,29 +1,22 @@
-// `run-spec`, as an agent's sandbox has it. It is copied there as a single file, so it imports only from Node.
-import { execFileSync } from 'node:child_process';
-import { once } from 'node:events';
-import { existsSync, readFileSync } from 'node:fs';
-import { type IncomingMessage, request } from 'node:http';
-import { text } from 'node:stream/consumers';
-import { fileURLToPath } from 'node:url';
+// `run-spec`, as an agent's sandbox has it.
+import { readFileSync } from 'node:fs';
 import { parseArgs } from 'node:util';
-
-const beside = (name: string) => fileURLToPath(new URL(name, import.meta.url));
+import type { CommandAnswer } from '../protocol.ts';
+import { ask, readPatch } from './harness-client.ts';
 
 try {
-  const { values, positionals } = parseArgs({ options: { base: { type: 'boolean' } }, allowPositionals: true });
-  const [file] = positionals;
-  if (!file || positionals.length > 1) throw new Error('Give one spec file.');
-  const spec = readFileSync(file, 'base64');
-  const patch =
-    !values.base && existsSync(beside('patch.sh'))
-      ? execFileSync('/bin/sh', [beside('patch.sh')], { encoding: 'base64', maxBuffer: Infinity, stdio: 'pipe' })
-      : '';
-  const call = request({ socketPath: beside('socket'), method: 'POST' });
-  call.end(JSON.stringify({ spec, patch, onBase: values.base === true }));
-  const [response] = (await once(call, 'response')) as [IncomingMessage];
-  process.stdout.write(await text(response));
-  process.exitCode = response.statusCode === 200 ? 0 : 1;
+  const options = {
+    base: { type: 'boolean', default: false },
+    functions: { type: 'boolean', default: false },
+  } as const;
+  const { values, positionals } = parseArgs({ options, allowPositionals: true });
+  if (positionals.length === 0) throw new Error('Give at least one spec file.');
+  const specs = positionals.map((file) => [file, readFileSync(file, 'base64')]);
+  const call = { specs, patch: values.base ? '' : readPatch(), onBase: values.base, listsFunctions: values.functions };
+  const { ok, text } = await ask<CommandAnswer>('/run-spec', call);
+  process.stdout.write(text);
+  process.exitCode = ok ? 0 : 1;
 } catch (error) {
-  console.error(`run-spec: ${(error as Error).message}\nUsage: run-spec [--base] FILE`);
+  console.error(`run-spec: ${(error as Error).message}\nUsage: run-spec [--base] [--functions] FILE...`);
   process.exitCode = 2;
 }
