@@ -13,6 +13,7 @@ const optionalInputs = {
   watch: 'watch/',
   reproduce: 'reproduce/',
   confirm: 'confirm/',
+  functions: 'confirm/functions.txt',
   compare: 'compare/',
   bisect: 'bisect/commit.patch',
   plan: 'plan/',

@@ -36,7 +36,7 @@ test('run-spec explains bad input, and is bounded', async () => {
   lowerLimits(proofLimits, { specCommandRunsMax: 1, specCommandBytesMax: 2000 });
   const agent = await makeAgent();
   expect(await agent('run-spec')).toMatchObject({ exitCode: 2, output: expect.stringContaining('Usage') });
-  expect((await agent('run-spec' + ' /tmp/a.spec.ts'.repeat(9), '')).output).toContain('at most 8 files');
+  expect((await agent(`run-spec${' /tmp/a.spec.ts'.repeat(9)}`, '')).output).toContain('at most 8 files');
   expect((await agent('run-spec missing.ts')).output).toContain('missing.ts');
   expect((await agent('run-spec /tmp/a.spec.ts', "import 'node:fs';")).output).toContain('REFUSED');
   expect((await agent('run-spec /tmp/a.spec.ts', ' '.repeat(500_000))).output).toContain('too large');
