@@ -22,11 +22,12 @@ function forProof(context: RunContext, commit: string, count: number, last: Omit
 
 /** While a model thinks, starts what its next `run-spec` will need, and then what the proof after its phase will. */
 export function anticipateAgent({ servers }: ProofDeps, options: SpecCommandOptions, lastRun?: LastRun) {
-  const { base, candidate, commitFor } = options;
-  const first = { commit: candidate ?? base, passed: false, changedServer: false };
+  const { base, candidate, commitFor, experimentsOn } = options;
+  const first = { commit: experimentsOn ?? candidate ?? base, passed: false, changedServer: false };
   const last = lastRun ?? { ...first, routes: toWarmUpRoutes([options.route]) };
   // Two runners, so that none has to start during a run unless the calls come with no pause.
   const wishes: Wish[] = [{ commit: last.commit, isShared: true, routes: last.routes, servers: 1, runners: 2 }];
+  if (experimentsOn) return servers.anticipate(options, wishes);
   const { proofRuns } = proofLimits;
   if (commitFor) {
     if (last.passed && last.commit !== base) wishes.push(forProof(options, last.commit, proofRuns, last));

@@ -103,6 +103,8 @@ export interface SpecCommand {
 export interface SpecCommandOptions extends RunContext {
   /** In `analyze`, `fix` and `review`: the commit that is the base plus the working copy's changes. Specs run on it. */
   commitFor?(patch: Buffer): Promise<string>;
+  /** In `analyze` and `review`: the commit that the working copy begins as. No proof follows from its changes. */
+  experimentsOn?: string;
   /** In `challenge`: the commit that specs run on. With neither of the two, they run on the base. */
   candidate?: string;
 }

@@ -76,7 +76,13 @@ export async function offerSpecCommand(
       const why = `A phase may run ${proofLimits.specCommandRunsMax} specs, and has. Finish with what you know.`;
       return { passed: false, parts: [`The spec was not run. ${why}`] };
     }
-    const { passed, parts, pictures, lastRun } = await runOnce(deps, { ...options, signal }, commit, spec, listsFunctions);
+    const { passed, parts, pictures, lastRun } = await runOnce(
+      deps,
+      { ...options, signal },
+      commit,
+      spec,
+      listsFunctions,
+    );
     anticipateAgent(deps, phase, lastRun);
     const paths: string[] = [];
     for (const [index, [name, picture]] of pictures.entries()) {

@@ -39,7 +39,7 @@ export interface AgentOptions<Result> {
   /** Applied to the working copy first. */
   patch?: Buffer;
   /** Gives it `run-spec` and `browser`, which serve the base unless this names something else. */
-  runSpec?: Pick<SpecCommandOptions, 'candidate' | 'commitFor' | 'otherApps'>;
+  runSpec?: Pick<SpecCommandOptions, 'candidate' | 'commitFor' | 'experimentsOn' | 'otherApps'>;
   requiredFiles?(result: Result): string[];
   /** Called with the working copy after a complete run, before it is thrown away. */
   readChanges?(checkout: Checkout, runContext: TicketRunContext): Promise<void>;

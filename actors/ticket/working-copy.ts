@@ -24,5 +24,6 @@ export async function servedWorkingCopy(deps: PhaseDeps, base: string, start: st
 /** For a phase that only reads: the candidate, or else what a fix would build on. Its changes are thrown away. */
 export async function forExperiments(deps: PhaseDeps, job: TicketJob) {
   const start = await (job.context.candidate ? rebuildCandidate : fetchFoundation)(deps, job);
-  return servedWorkingCopy(deps, known(job.context.base, 'base'), start);
+  const options = await servedWorkingCopy(deps, known(job.context.base, 'base'), start);
+  return { ...options, runSpec: { ...options.runSpec, experimentsOn: start } };
 }
