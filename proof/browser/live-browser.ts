@@ -7,10 +7,11 @@ import { createInterface } from 'node:readline';
 import { collectOutput } from '../../apps/sandbox/output.ts';
 import type { Launch, Sandbox } from '../../apps/sandbox/sandbox.ts';
 import { proofLimits } from '../limits.ts';
+import { emptyRun } from '../runs.ts';
 import type { Browser } from './browser.ts';
 import { browserLaunch, insidePath } from './inside-program.ts';
 import type { LiveCommand, LiveReply, LiveSettings } from './live-protocol.ts';
-import { listRefusals } from './playwright-process.ts';
+import { withRefusals } from './refusals.ts';
 
 type Request = Omit<LiveSettings, 'chromium'> & Pick<Launch, 'network' | 'signal'>;
 
@@ -65,7 +66,8 @@ export async function withLiveBrowser(
           const answered = new Promise<string>((resolve) => lines.once('line', resolve));
           write(command);
           const reply: LiveReply = JSON.parse(await Promise.race([answered, ended]).finally(() => clearTimeout(timer)));
-          return { ...reply, refused: listRefusals(program, reply) };
+          const { refused } = withRefusals({ ...emptyRun(), failedLoads: reply.failedLoads }, program);
+          return { ...reply, refused };
         },
       });
     } finally {
