@@ -77,7 +77,7 @@ export async function backtestTicket(
   if (end.kind !== 'rested') return end;
 
   driving.say('Grading it against the real fix.');
-  await slots.slot(0).reset();
+  await slots.reset(0);
   await history.copyTo(repository, fix, driving.stopping);
   return { kind: 'graded', grades: await grade(deps, id, fixed, driving.stopping) };
 }
