@@ -14,7 +14,7 @@ import { scrubFiles } from '../../proof/evidence.ts';
 import { withoutCallLog } from '../../proof/in-words.ts';
 import { prove } from '../../proof/prove.ts';
 import type { RunEvent } from '../../proof/runs.ts';
-import { splitTests } from '../../proof/spec/ordinary-test.ts';
+import { newTests, splitTests } from '../../proof/spec/ordinary-test.ts';
 import { findTestDetection } from '../../proof/test-detection.ts';
 import { loadConfig } from '../config/load.ts';
 import type { Config } from '../config/schema.ts';
@@ -64,8 +64,7 @@ function chooseTests(source: string, onBase: Buffer | null, line: number | null)
     );
   }
   if (tests.length === 0) return [{ title: null, spec: Buffer.from(source), isOrdinary: false }];
-  const known = splitTests(String(onBase ?? '')).map(({ text }) => text);
-  const changed = tests.filter(({ text }) => !known.includes(text));
+  const changed = newTests(source, String(onBase ?? ''));
   return changed.length > 0 ? changed : tests;
 }
 
