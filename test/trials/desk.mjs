@@ -21,7 +21,7 @@ async function claimSocket() {
 }
 
 /** Holds the phases that wait for an answer, and serves `phase.mjs`. */
-export async function openAuditor() {
+export async function openDesk() {
   const waiting = new Map();
   const announced = new Set();
   const arrivals = new EventEmitter();

@@ -3,7 +3,7 @@ import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { parseArgs } from 'node:util';
 import { byProject, casesNamed } from './cases.mjs';
-import { openAuditor } from './desk.mjs';
+import { openDesk } from './desk.mjs';
 import { trialFolder } from './places.mjs';
 import { openProject } from './project.mjs';
 import { answersOf, forget, hashOf, play, recordOutcome } from './recording.mjs';
@@ -56,7 +56,7 @@ try {
   const { values, positionals } = parseArgs({ options, allowPositionals: true });
   const cases = casesNamed(positionals);
   mkdirSync(startMark(''), { recursive: true, mode: 0o700 });
-  const desk = await openAuditor();
+  const desk = await openDesk();
   await runTrial(cases, Number(values.slots), desk).finally(desk.close);
 } catch (error) {
   complain(error);
