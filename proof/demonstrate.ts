@@ -13,10 +13,10 @@ export function recordDemonstration(
 ) {
   return withRunningApp(createProofDeps({ sandbox, browser, lock }), context, commit, async ({ access, hide }) => {
     const { inputs, video } = await showApp(sandbox, browser, { ...access, route, onOpen });
-    if (!video) throw new Error('Nothing was recorded, because the window showed nothing.');
+    if (!video?.webm) throw new Error('Nothing was recorded, because the window showed nothing.');
     return {
       inputs: inputs.map((input) => ({ ...input, what: hide(input.what) })),
-      video: Buffer.from(video, 'base64'),
+      video,
     };
   });
 }

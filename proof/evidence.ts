@@ -3,6 +3,7 @@ import { isDistinctive } from '../lib/secret-values.ts';
 import { type Secrets, scrubberOf } from '../lib/secrets.ts';
 import type { Recording, RunReport } from './browser/protocol.ts';
 import { createHider, hideIn } from './browser/secrets.ts';
+import { type Video, videoFiles } from './browser/video.ts';
 import { functionParts, joinParts } from './report.ts';
 import type { SpecRun } from './runs.ts';
 import { cleanTrace, hideInTrace } from './trace.ts';
@@ -19,7 +20,7 @@ export interface RunResult {
   lastPicture?: Buffer;
   /** One for each top-level step, as it ended. */
   stepPictures?: (Buffer | undefined)[];
-  video?: Buffer;
+  video?: Video;
   trace?: Buffer;
   saved: [name: string, picture: Buffer][];
   /** A first try, which the dev server disturbed. */
@@ -35,7 +36,7 @@ export function toRunResult(report: RunReport, secrets?: string[]): RunResult {
     picture: decodeAny(report.assertionPicture ?? report.picture),
     lastPicture: decodeAny(report.picture),
     stepPictures: report.stepPictures?.map(decodeAny),
-    video: decodeAny(report.video),
+    video: report.video,
     trace: report.trace ? cleanTrace(decode(report.trace), secrets) : undefined,
     saved: report.saved.map(([name, each]) => [name, decode(each)]),
   };
@@ -73,7 +74,7 @@ export function evidenceFiles(side: 'before' | 'after', result?: RunResult): Par
   const functions = functionParts(result.run);
   return {
     [`${side}.png`]: result.picture,
-    [`${side}.webm`]: result.video,
+    ...videoFiles(side, result.video),
     [`${side}-trace.zip`]: result.trace,
     [`${side}-steps.json`]: steps.some(({ picture }) => picture) ? jsonFile(listed) : undefined,
     ...Object.fromEntries(steps.map(({ name, picture }) => [name, picture])),

@@ -8,6 +8,7 @@ import type { Demonstration } from '../events/ticket.ts';
 import { jsonFile } from '../lib/files.ts';
 import type { TicketContext } from '../machines/ticket/context.ts';
 import { findWindowedBrowser } from '../proof/browser/browser.ts';
+import { videoFiles } from '../proof/browser/video.ts';
 import { recordDemonstration } from '../proof/demonstrate.ts';
 import { proofLimits } from '../proof/limits.ts';
 import { backendLock } from './backend-lock.ts';
@@ -50,8 +51,12 @@ export async function demonstrateTicket(
     });
     const verdict = isOfFix ? await askVerdict(signal) : null;
     const recording = await ArtifactTree.open(artifactStore, id, null);
-    const [folder, name] = isOfFix ? ['validate', 'confirmation.webm'] : ['demonstrate', 'demonstration.webm'];
-    await recording.add(folder, { [name]: video, 'result.json': jsonFile({ inputs, verdict }) });
+    // A demonstration of the bug is cut into frames for the model, so one format will do.
+    const files = isOfFix ? videoFiles('confirmation', video) : videoFiles('demonstration', { webm: video.webm });
+    await recording.add(isOfFix ? 'validate' : 'demonstrate', {
+      ...files,
+      'result.json': jsonFile({ inputs, verdict }),
+    });
     return { artifacts: String(await recording.save()), tree: isOfFix ? context.candidate : null, verdict };
   } catch (error) {
     throw error instanceof AppStartError ? new Error(describeStartError(error)) : error;

@@ -8,6 +8,7 @@ import { UsageError } from '../../lib/errors.ts';
 import type { Browser } from './browser.ts';
 import { browserLaunch, insidePath } from './inside-program.ts';
 import type { Session } from './protocol.ts';
+import type { Video } from './video.ts';
 
 export interface RecordingRequest {
   browser: { chromium: string; ffmpeg: string };
@@ -19,8 +20,7 @@ export interface RecordingRequest {
 
 export interface Recording {
   inputs: { timeMs: number; what: string }[];
-  /** WebM, in base64. */
-  video?: string;
+  video?: Video;
 }
 
 /** What a confined program needs to open a window on the person's X display. Wayland desktops have one too. */

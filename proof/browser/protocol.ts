@@ -1,6 +1,8 @@
 // What passes between the harness and the programs in `inside/`.
+
 import type { BrowserContext } from '@playwright/test';
 import type { Observations, SpecRun } from '../runs.ts';
+import type { Video } from './video.ts';
 
 export const specFileName = 'repro.spec.ts';
 
@@ -61,7 +63,7 @@ export interface Evidence {
   trace?: string;
   /** The PNG files that the spec itself saved, by name. */
   saved: [name: string, picture: string][];
-  video?: string;
+  video?: Video;
   session?: Session;
   /** Values of the cookie and authorization headers that the page sent. */
   credentials: string[];

@@ -5,6 +5,7 @@ import { hashOf } from '../../../events/artifacts.ts';
 import { limits } from '../../../events/limits.ts';
 import { ticketId } from '../../../events/ticket.ts';
 import type { Files } from '../../../lib/files.ts';
+import { videoNames } from '../../../proof/browser/video.ts';
 import { keptSpecPaths } from '../challenge-specs.ts';
 import type { TicketJob } from '../deps.ts';
 
@@ -20,8 +21,10 @@ function currentEvidence({ context, artifacts }: TicketState): Source[] {
   return [
     ...named('publish', 'description.md'),
     ...named('reproduce', 'repro.spec.ts'),
-    ...named('confirm', 'before.png', 'before.webm'),
-    ...(holds ? named('validate', 'after.png', 'after.webm', 'side-by-side.png', 'confirmation.webm') : []),
+    ...named('confirm', 'before.png', ...videoNames('before')),
+    ...(holds
+      ? named('validate', 'after.png', ...videoNames('after'), 'side-by-side.png', ...videoNames('confirmation'))
+      : []),
     ...(holds ? keptSpecPaths(artifacts).map((path): Source => [`also-${basename(path)}`, path]) : []),
     [holds ? 'fix.patch' : 'unproven.patch', 'fix/candidate.patch'],
     ['runs.txt', artifacts.hashOf('validate/report.txt') ? 'validate/report.txt' : 'confirm/report.txt'],
@@ -82,7 +85,7 @@ export async function writeEvidence(root: string, ticket: TicketState) {
 /** The copies of video and transcripts go when their originals do. */
 export async function expireEvidence(root: string, now: number) {
   const paths = await readdir(root, { recursive: true }).catch(() => []);
-  for (const path of paths.filter((name) => /\.(webm|jsonl|zip)$/.test(name)).map((name) => join(root, name))) {
+  for (const path of paths.filter((name) => /\.(mp4|webm|jsonl|zip)$/.test(name)).map((name) => join(root, name))) {
     const found = await stat(path);
     if (found.isFile() && found.mtimeMs < now - limits.bulkyArtifactTtlMs) await rm(path);
   }

@@ -45,7 +45,7 @@ function questionIn(ending: Ending | null) {
   return ending?.awaits === 'demonstration' ? request : undefined;
 }
 
-const attachable = /^(before|after|side-by-side|confirmation)\.(png|webm)$|^repro\.spec\.ts$/;
+const attachable = /^(before|after|side-by-side|confirmation)\.(png|mp4|webm)$|^repro\.spec\.ts$/;
 
 /** The one comment that an outcome gets, written for whoever filed the ticket. */
 export async function buildNotice(results: TicketResults, artifacts: ArtifactTree, marker: string): Promise<Notice> {

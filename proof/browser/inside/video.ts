@@ -2,8 +2,15 @@ import { spawnSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import type { Page } from '@playwright/test';
 import { proofLimits } from '../../limits.ts';
+import { type Video, videoFormats } from '../video.ts';
 
 const frameMs = 1000 / proofLimits.videoFramesPerSecond;
+
+const encoders = {
+  // With its index first, a video starts to play before all of it has come.
+  mp4: ['-c:v', 'h264', '-preset', 'ultrafast', '-movflags', '+faststart'],
+  webm: ['-c:v', 'libvpx', '-deadline', 'realtime', '-cpu-used', '8', '-b:v', '1M'],
+};
 
 /** Keeps the frames that the page paints. They are encoded after the run, so that encoding cannot disturb it. */
 export async function recordVideo(
@@ -39,15 +46,29 @@ export async function recordVideo(
       `pad=${width}:${height}`,
       `setpts='PTS+eq(N,${frames.length})*${proofLimits.videoHoldMs / 1000}/TB'`,
     ];
-    const { status } = spawnSync(
-      ffmpeg,
-      [
-        ...['-f', 'image2pipe', '-c:v', 'mjpeg', '-framerate', `${proofLimits.videoFramesPerSecond}`, '-i', '-'],
-        ...['-vf', filters.join(), '-vsync', 'vfr', '-pix_fmt', 'yuv420p'],
-        ...['-c:v', 'libvpx', '-deadline', 'realtime', '-cpu-used', '8', '-b:v', '1M', '-y', 'run.webm'],
-      ],
-      { input: Buffer.concat([...frames, last]), timeout: encodeMs, stdio: ['pipe', 'ignore', 'ignore'] },
-    );
-    return status === 0 ? readFileSync('run.webm', 'base64') : undefined;
+    const input = Buffer.concat([...frames, last]);
+    const video: Video = {};
+    for (const format of videoFormats) {
+      const { status } = spawnSync(
+        ffmpeg,
+        [
+          ...['-f', 'image2pipe', '-c:v', 'mjpeg', '-framerate', `${proofLimits.videoFramesPerSecond}`, '-i', '-'],
+          ...[
+            '-vf',
+            filters.join(),
+            '-vsync',
+            'vfr',
+            '-pix_fmt',
+            'yuv420p',
+            ...encoders[format],
+            '-y',
+            `run.${format}`,
+          ],
+        ],
+        { input, timeout: encodeMs, stdio: ['pipe', 'ignore', 'ignore'] },
+      );
+      if (status === 0) video[format] = readFileSync(`run.${format}`, 'base64');
+    }
+    return video;
   };
 }

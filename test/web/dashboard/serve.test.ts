@@ -1,3 +1,4 @@
+import { spawnSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
@@ -8,6 +9,27 @@ import { see, visit } from './support.ts';
 
 const urlOf = async (project) => (await project.json('status')).urls.dashboard;
 
+/** The trace opens with one click and shows the app's own page, on a host that has none of the dashboard's authority. */
+async function seeTrace(page) {
+  const dashboard = new URL(page.url());
+  const link = page.getByRole('link', { name: 'Open the trace: Before' });
+  const [viewer] = await Promise.all([page.context().waitForEvent('page'), link.click()]);
+  await viewer
+    .getByRole('treeitem', { name: /expected/ })
+    .first()
+    .click();
+  await see(viewer.frameLocator('iframe.snapshot-visible').locator('output')).toHaveText('2');
+
+  const { origin, searchParams } = new URL(viewer.url());
+  expect(origin).not.toBe(dashboard.origin);
+  expect(await page.context().cookies(origin + dashboard.pathname)).toEqual([]);
+  expect(await viewer.evaluate(() => [window.opener, document.referrer])).toEqual([null, '']);
+  const statusOf = async (address: string) => (await viewer.goto(address)).status();
+  expect(await statusOf(origin + dashboard.pathname)).toBe(404);
+  expect(await statusOf(searchParams.get('trace').replace(/[^/]+\/trace\.zip$/, 'unsigned/trace.zip'))).toBe(404);
+  await viewer.close();
+}
+
 test('a ticket is followed live to its proof, replayed by keyboard, and the tab outlives a restart', async () => {
   let letFixEnd: () => void;
   const held = new Promise<void>((resolve) => {
@@ -17,7 +39,7 @@ test('a ticket is followed live to its proof, replayed by keyboard, and the tab 
   const project = await makeProject({ script: { fix }, config: { caps: { dayUsd: 40 } } });
   const service = await project.serve();
   const url = await urlOf(project);
-  const { page, faults } = await visit(url);
+  const { page, faults } = await visit(url, { permissions: ['clipboard-read', 'clipboard-write'] });
 
   const lane = page.locator('.lane', { has: page.getByRole('heading', { name: 'Fix 1' }) });
   await see(lane.getByRole('link')).toContainText('Add counts in twos');
@@ -37,6 +59,25 @@ test('a ticket is followed live to its proof, replayed by keyboard, and the tab 
     await video.evaluate((element) => element.play());
     await eventually(() => video.evaluate(({ currentTime, videoWidth }) => currentTime > 0 && videoWidth > 0));
   }
+  const address = await page
+    .locator('video source')
+    .first()
+    .evaluate(({ src }) => src);
+  const mp4 = await page.request.get(address, { headers: { range: 'bytes=0-' } });
+  expect([mp4.status(), mp4.headers()['content-type']]).toEqual([206, 'video/mp4']);
+  // A pipe cannot be sought in, so this also shows that the index comes first.
+  const probe = ['-v', 'error', '-show_entries', 'stream=codec_name,pix_fmt', '-of', 'csv=p=0', '-'];
+  expect(String(spawnSync('ffprobe', probe, { input: await mp4.body() }).stdout).trim()).toBe('h264,yuv420p');
+
+  const steps = page.getByRole('list', { name: 'Step by step' });
+  await see(steps.getByRole('heading')).toHaveText(['1. open the page and click', '2. expected']);
+  await see(steps.locator('.badge')).toHaveText(['passed', 'passed', 'failed', 'passed']);
+  await see(steps.getByRole('img')).toHaveCount(4);
+  await page.getByText('The spec', { exact: true }).click();
+  await page.getByRole('button', { name: 'Copy' }).click();
+  await see(page.getByRole('status')).toHaveText('Copied.');
+  expect(await page.evaluate(() => navigator.clipboard.readText())).toBe(counter.spec);
+  await seeTrace(page);
 
   const events = (await project.events('twos')).filter(({ actor }) => actor === 'issue');
   const refusal = events.findIndex(({ data }) => data.verdict === 'NOT_FIXED') + 1;

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { videoNames } from '../../../proof/browser/video.ts';
 import { html } from '../../report/markup.ts';
 import { expiredText } from '../files.ts';
 import { links } from '../links.ts';
@@ -29,13 +30,14 @@ async function traceLinks({ artifacts, entry, fileLink }: TicketView, { folder, 
 async function recording(view: TicketView, take: Take) {
   const { artifacts } = view;
   const { folder, name, label } = take;
-  const [video, picture] = ['webm', 'png'].map((type) => `${folder}/${name}.${type}`) as [string, string];
-  if (![video, picture, `${folder}/${name}-steps.json`].some((path) => artifacts.hashOf(path))) return null;
-  const plays = await artifacts.isStored(video);
+  const video = videoNames(`${folder}/${name}`).find((path) => artifacts.hashOf(path));
+  const picture = `${folder}/${name}.png`;
+  if (!video && !artifacts.hashOf(picture)) return null;
+  const plays = video && (await artifacts.isStored(video));
   const shown = plays ? media(view, video, label) : artifacts.hashOf(picture) && media(view, picture, label);
-  const why = artifacts.hashOf(video)
+  const why = video
     ? `The video has expired. ${expiredText}`
-    : 'This run has no video: its page showed a secret or painted nothing, or ffmpeg failed.';
+    : 'This run has no video: its page painted nothing, or ffmpeg is missing or failed.';
   return html`<figure><figcaption class="apart"><b>${label}</b>${await traceLinks(view, take)}</figcaption>${shown}${!plays && html`<p class="note">${why}</p>`}</figure>`;
 }
 

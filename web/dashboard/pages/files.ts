@@ -1,3 +1,4 @@
+import { videoNames } from '../../../proof/browser/video.ts';
 import { html } from '../../report/markup.ts';
 import { expiredText, isPicture, isPlayable, isText } from '../files.ts';
 import type { TicketView } from '../ticket-view.ts';
@@ -21,8 +22,9 @@ export function media({ artifacts, fileLink }: TicketView, path: string, label =
     return html`<a href="${fileLink(path)}"><img src="${fileLink(path)}" alt="${label}" loading="lazy"></a>`;
   const still = path.replace(/\w+$/, 'png');
   const poster = artifacts.hashOf(still) && html`poster="${fileLink(still)}"`;
-  // Safari plays the MP4, and a browser without H.264 the WebM.
-  const formats = [...new Set([path.replace(/\w+$/, 'mp4'), path])].filter((one) => artifacts.hashOf(one));
+  const formats = [...new Set([...videoNames(path.replace(/\.\w+$/, '')), path])].filter((one) =>
+    artifacts.hashOf(one),
+  );
   const sources = formats.map((one) => html`<source src="${fileLink(one)}">`);
   return html`<video id="${path}@${artifacts.hashOf(path)}" ${poster} aria-label="${label}" preload="none" controls muted playsinline>${sources}</video>`;
 }
