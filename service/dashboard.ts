@@ -25,12 +25,15 @@ function remember(path: string, value: string) {
 async function loadPages(service: Service, access: Access) {
   const { config, runtime } = service;
   const { dashboardListener } = await import('../web/dashboard/app.ts');
+  const { listBacktests, readReport } = await import('./backtest/store.ts');
   return dashboardListener(access, {
     runtime,
     artifactStore: await openArtifacts(service.nats.connection),
     liveSteps: await openLiveSteps(service.nats.connection),
     board: service.board,
     liveWorkers: async () => (await findLiveWorkers(service)).map(({ worker }) => worker),
+    listBacktests: () => listBacktests(service),
+    readBacktestReport: (id) => readReport(service, id),
     repository: service.root,
     settings: () => ({
       caps: config.current.caps,

@@ -51,7 +51,7 @@ test('a webhook becomes a pull request, which is reworked on request, merged and
   expect(jira.comments(bug.key)).toEqual([
     expect.stringMatching(/ready for review.*One click on Add shows 2.*What to do next/s),
   ]);
-  expect(bug.attachments.map(({ filename }) => filename).join()).toMatch(/before.*\.webm.*after.*\.webm/);
+  expect(bug.attachments.map(({ filename }) => filename).join()).toMatch(/before.*\.mp4.*after.*\.mp4/);
   expect(new Set(bug.attachments.map(({ filename }) => filename)).size).toBe(bug.attachments.length);
   expect(team.headlines()).toEqual(['WEB-1 has a fix to review']);
   expect(team.branches()).toEqual(['main']);

@@ -11,6 +11,7 @@ import type { Access } from './access.ts';
 import type { BoardCache } from './board-cache.ts';
 import { notFound, readArtifact, sendArtifact, sendReport } from './files.ts';
 import { auditsPage, reportsIn } from './pages/audits.ts';
+import { backtestsPage } from './pages/backtests.ts';
 import { boardPage } from './pages/board.ts';
 import { layout, type Page } from './pages/layout.ts';
 import { stepPage } from './pages/step.ts';
@@ -111,5 +112,15 @@ export function views(access: Access, sources: Sources, boardCache: BoardCache) 
     .get('/audits/:cycle', async (context) => {
       const cycle = context.req.param('cycle');
       return sendReport(context, `audit-${cycle}.html`, await readAuditReport(cycle), `${scope}audits`);
+    })
+    .get(
+      '/backtests',
+      view(sources.listBacktests, async () => backtestsPage(await sources.listBacktests())),
+    )
+    .get('/backtests/:id{[0-9]+}', async (context) => {
+      const id = Number(context.req.param('id'));
+      const report = await sources.readBacktestReport(id);
+      if (!report) throw notFound(`There is no backtest ${id}.`);
+      return sendReport(context, `backtest-${id}.html`, String(report), `${scope}backtests`);
     });
 }

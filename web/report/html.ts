@@ -1,7 +1,7 @@
 import type { Block, Card, Page, Tile } from './blocks.ts';
-import { barChart, chartStyle, trendChart } from './charts.ts';
-import { html, Markup, sentences } from './markup.ts';
-import { pageStyle } from './style.ts';
+import { barChart, trendChart } from './charts.ts';
+import { toDocument } from './document.ts';
+import { html, sentences } from './markup.ts';
 
 const card = ({ title, badge, tone, text, bars, facts }: Card) => html`<article class="card">
 <header><h3>${title}</h3><span class="badge ${tone}">${badge}</span></header>
@@ -37,13 +37,10 @@ ${block.rows.map((row) => html`<tr>${row.map(cell)}</tr>\n`)}</table>`;
   }
 }
 
-/** One file that loads nothing and runs nothing. */
 export const toHtml = ({ title, subtitle, warning, answers, sections }: Page) =>
-  html`<!doctype html>
-<html lang="en"><head><meta charset="utf-8"><meta name="viewport" content="width=device-width, initial-scale=1">
-<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
-<title>${title}</title><style>${new Markup(pageStyle + chartStyle)}</style></head>
-<body><header><h1>${title}</h1><p class="note">${subtitle}</p>${warning && html`<p class="warning">${warning}</p>`}
+  toDocument(
+    title,
+    html`<header><h1>${title}</h1><p class="note">${subtitle}</p>${warning && html`<p class="warning">${warning}</p>`}
 <nav>${answers.map(({ section, question, answer }) => html`<p><a href="#${section}">${question}</a><b>${answer}</b></p>`)}</nav></header>
-<main>${sections.map(({ id, title, blocks }) => html`<section id="${id}"><h2>${title}</h2>\n${blocks.map(render)}</section>\n`)}</main></body></html>
-`.text;
+<main>${sections.map(({ id, title, blocks }) => html`<section id="${id}"><h2>${title}</h2>\n${blocks.map(render)}</section>\n`)}</main>`,
+  );

@@ -1,5 +1,6 @@
 import type { Notice } from '../../../adapters/trackers/tracker.ts';
 import type { ArtifactTree } from '../../../events/artifact-tree.ts';
+import type { Files } from '../../../lib/files.ts';
 import type { Ending } from '../../../machines/ticket/context.ts';
 import { withoutCallLog } from '../../../proof/in-words.ts';
 import { readEvidence } from './evidence.ts';
@@ -47,6 +48,12 @@ function questionIn(ending: Ending | null) {
 
 const attachable = /^(before|after|side-by-side|confirmation)\.(png|mp4|webm)$|^repro\.spec\.ts$/;
 
+/** Of a video that is there in both formats, the one that plays everywhere. */
+const withoutTwins = (files: Files) =>
+  Object.fromEntries(
+    Object.entries(files).filter(([name]) => !(name.endsWith('.webm') && name.replace(/webm$/, 'mp4') in files)),
+  );
+
 /** The one comment that an outcome gets, written for whoever filed the ticket. */
 export async function buildNotice(results: TicketResults, artifacts: ArtifactTree, marker: string): Promise<Notice> {
   const { context, skipped } = results;
@@ -67,6 +74,6 @@ export async function buildNotice(results: TicketResults, artifacts: ArtifactTre
     sections: Object.entries(parts).flatMap(([title, text]) => (text ? [{ title, text: withoutCallLog(text) }] : [])),
     question: questionIn(ending),
     links: publication?.pullRequest ? [{ label: 'Pull request', url: publication.pullRequest.url }] : [],
-    files: showsEvidence ? await readEvidence({ context, artifacts }, isAttached) : {},
+    files: showsEvidence ? withoutTwins(await readEvidence({ context, artifacts }, isAttached)) : {},
   };
 }

@@ -4,10 +4,12 @@ import { expect, test, vi } from 'vitest';
 import { defaultCaps, limits } from '../../../events/limits.ts';
 import { packagePath } from '../../../lib/package.ts';
 import { phaseNames } from '../../../machines/ticket/phases.ts';
+import { saveBacktest } from '../../../service/backtest/store.ts';
 import { announceWorker } from '../../../service/live-workers.ts';
 import { BoardCache } from '../../../web/dashboard/board-cache.ts';
 import { dashboardLimits } from '../../../web/dashboard/limits.ts';
 import { stages } from '../../../web/dashboard/pages/stages.ts';
+import { backtestOf } from '../../support/backtests.ts';
 import { day, kpisOf, many, seed, ticketEntries } from '../../support/history.ts';
 import { lowerLimits } from '../../support/lower-limits.ts';
 import { eventually } from '../../support/project.ts';
@@ -31,7 +33,16 @@ test('every page fits a phone, however long its words, and follows light and dar
   await runtime.send('breaker', 'shared', { type: 'tripped', reason: long });
   const { page, go, faults } = await visit(url, { viewport: { width: 340, height: 700 } });
 
-  for (const path of ['./', 'tickets', 'tickets/file:done', ticket, `${ticket}/steps/4`, 'figures', 'audits']) {
+  for (const path of [
+    './',
+    'tickets',
+    'tickets/file:done',
+    ticket,
+    `${ticket}/steps/4`,
+    'figures',
+    'audits',
+    'backtests',
+  ]) {
     await go(path);
     for (const summary of await page.locator('summary').all()) await summary.click();
     expect(await page.evaluate(() => document.documentElement.scrollWidth), path).toBe(340);
@@ -124,6 +135,23 @@ test('the figures say how to get a first ticket, and then give the phase times o
   expect(await text('figures')).toMatch(
     new RegExp(`triage, budget \\d+ min</span><b>8 min</b>.*?n &#x3D; 4 <code>${p90.formula}`, 's'),
   );
+});
+
+test('a backtest is listed as it goes on, and its report can be read', async () => {
+  const { url, store, ask } = await openDashboard();
+  const { page, faults } = await visit(url);
+  await page.getByRole('link', { name: 'Backtests' }).click();
+  await see(page.getByText('There is no backtest yet.')).toBeVisible();
+
+  await saveBacktest(store, backtestOf('P??', { finishedAt: null }));
+  await see(page.locator('.rows li')).toContainText('unfinished');
+  await saveBacktest(store, backtestOf('PPL'));
+  await page.getByRole('link', { name: /Backtest 1.*2 of 3 tickets got a proven fix/ }).click();
+  await see(page.getByText('WEB-3').first()).toBeVisible();
+  await page.getByRole('link', { name: 'Back to the dashboard' }).click();
+  await see(page).toHaveTitle(/^Backtests/);
+  expect((await ask('backtests/2')).status).toBe(404);
+  expect(faults).toEqual([]);
 });
 
 test("a failed run shows its own prompt, and Claude Code's transcript as a conversation", async () => {

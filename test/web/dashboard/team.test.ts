@@ -39,13 +39,14 @@ test('a Jira ticket links to its issue and its open pull request, and a retry ta
   expect(await evidence()).not.toContain('unproven.patch');
 
   Object.assign(team.agent.script, notABug);
-  const attached = team.jira.issue(key).attachments.length;
+  const attached = team.jira.issue(key).attachments.map(({ filename }) => filename);
+  expect(attached.flatMap((name) => /mp4|webm/.exec(name) ?? [])).toEqual(['mp4', 'mp4']);
   await page.getByRole('button', { name: 'Resume' }).click();
   await page.getByRole('button', { name: 'Retry' }).click();
   await see(status).toContainText('It is meant to.');
   await eventually(() => team.jira.comments(key).some((text) => text.includes('It is meant to.')));
   expect(await evidence()).toContain('earlier-fix.patch');
-  expect(team.jira.issue(key).attachments).toHaveLength(attached);
+  expect(team.jira.issue(key).attachments).toHaveLength(attached.length);
   await status.getByRole('link', { name: 'its proof and diff' }).click();
   await see(status).toContainText('published');
   await seeProvenFix();

@@ -3,7 +3,7 @@ import { html, type Markup, sentences } from '../../report/markup.ts';
 import { dashboardLimits } from '../limits.ts';
 import { choice, command } from './parts.ts';
 
-const places = { Board: './', Tickets: 'tickets', Figures: 'figures', Audits: 'audits' };
+const places = { Board: './', Tickets: 'tickets', Figures: 'figures', Audits: 'audits', Backtests: 'backtests' };
 
 export interface Page {
   title: string;
