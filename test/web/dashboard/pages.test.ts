@@ -1,6 +1,6 @@
 import { spawnSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
-import { expect, test, vi } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { defaultCaps, limits } from '../../../events/limits.ts';
 import { packagePath } from '../../../lib/package.ts';
 import { phaseNames } from '../../../machines/ticket/phases.ts';
@@ -10,6 +10,7 @@ import { BoardCache } from '../../../web/dashboard/board-cache.ts';
 import { dashboardLimits } from '../../../web/dashboard/limits.ts';
 import { stages } from '../../../web/dashboard/pages/stages.ts';
 import { backtestOf } from '../../support/backtests.ts';
+import { makeRepository } from '../../support/git.ts';
 import { day, kpisOf, many, seed, ticketEntries } from '../../support/history.ts';
 import { lowerLimits } from '../../support/lower-limits.ts';
 import { eventually } from '../../support/project.ts';
@@ -135,6 +136,44 @@ test('the figures say how to get a first ticket, and then give the phase times o
   expect(await text('figures')).toMatch(
     new RegExp(`triage, budget \\d+ min</span><b>8 min</b>.*?n &#x3D; 4 <code>${p90.formula}`, 's'),
   );
+});
+
+test('the commit that brought the bug is named, and the parts of the diff that the proof does not reach are marked', async () => {
+  const repository = makeRepository({ 'a b/é.js': 'one\ntwo\nthree\nfour\nfive\nsix\n', 'big.js': 'old\n' });
+  onTestFinished(repository.remove);
+  repository.write({ 'a b/é.js': 'ONE\ntwo\nTHREE\nmore\nfour\nsix\n', 'big.js': 'new\n' });
+  const patch = `${repository.git('diff')}\n`;
+  const parts = [
+    ...Object.entries({ 1: 'needed', '3-4': 'unneeded', 6: 'unneeded' }).map(([lines, outcome]) => ({
+      path: 'a b/é.js',
+      lines,
+      outcome,
+    })),
+    { path: 'big.js', lines: null, outcome: 'untried' },
+  ];
+  const commit = { hash: 'c0ffee', parent: 'good', subject: 'Count <b>faster</b>', author: 'Ann' };
+  const runs = Array(3).fill({ commit: 'good', outcome: 'good', detail: '' });
+  const bisection = JSON.stringify({ outcome: 'found', reason: '', commit, runs });
+  const { url, addTicket } = await openDashboard();
+  const ticket = await addTicket(
+    { key: 'A-1' },
+    { folder: 'fix', files: { 'candidate.patch': patch } },
+    { folder: 'reach', files: { 'result.json': JSON.stringify({ parts }) }, verdict: 'FOUND' },
+    {
+      folder: 'bisect',
+      files: { 'result.json': bisection, 'commit.patch': patch },
+      verdict: 'BUG',
+      found: { spec: 'spec' },
+    },
+  );
+  const { page, go } = await visit(url);
+  await go(ticket);
+
+  await see(page.getByRole('region', { name: 'brought the bug' })).toContainText(/Count <b>faster<\/b>.*c0ffee.*Ann/s);
+  await see(page.locator('#diff .unproven')).toHaveText(['-three', '+THREE', '+more', '-five', '-old', '+new']);
+  await see(page.locator('#diff .badge')).toHaveText(['not proven', 'not proven', 'not tried']);
+  await see(page.locator('#diff')).toContainText(/a b\/é\.js.*passes without the change at lines 3-4\./s);
+  await see(page.locator('#introduced .unproven')).toHaveCount(0);
 });
 
 test('a backtest is listed as it goes on, and its report can be read', async () => {

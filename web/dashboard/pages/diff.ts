@@ -19,7 +19,9 @@ function pathIn(line: string) {
   if (!last.startsWith('"')) return last.slice('b/'.length);
   const bytes = last
     .slice('"b/'.length, -1)
-    .replace(/\\([0-7]{3}|["\\])/g, (_, code) => (code.length === 3 ? String.fromCharCode(Number.parseInt(code, 8)) : code));
+    .replace(/\\([0-7]{3}|["\\])/g, (_, code) =>
+      code.length === 3 ? String.fromCharCode(Number.parseInt(code, 8)) : code,
+    );
   return Buffer.from(bytes, 'latin1').toString();
 }
 
@@ -42,7 +44,8 @@ function numbered(lines: string[], unproven: Part[]) {
 
 function warningOn({ outcome, lines }: Part) {
   const warning = warnings[outcome];
-  const what = lines === null ? 'the change to this file' : `the change at ${lines.includes('-') ? 'lines' : 'line'} ${lines}`;
+  const what =
+    lines === null ? 'the change to this file' : `the change at ${lines.includes('-') ? 'lines' : 'line'} ${lines}`;
   return warning && html`<p>${badge(warning.label, 'warn')} ${warning.why} ${what}.</p>`;
 }
 

@@ -1,6 +1,7 @@
 import { confirm } from '../../../actors/ticket/phases/confirm.ts';
-import { specPath } from '../../../actors/ticket/shared-artifacts.ts';
-import { readResults } from '../../../actors/ticket/writing/results.ts';
+import { patchPath, specPath } from '../../../actors/ticket/shared-artifacts.ts';
+import { readResults, type TicketResults } from '../../../actors/ticket/writing/results.ts';
+import type { Reach } from '../../../proof/reach/reach.ts';
 import { html, type Markup } from '../../report/markup.ts';
 import type { TicketView } from '../ticket-view.ts';
 import { beforeAndAfter } from './comparison.ts';
@@ -17,6 +18,24 @@ const verdicts = (head: string, rows: [name: string, outcome: string, detail: st
     'runs',
   );
 
+const folded = (id: string, title: string, content: Markup) =>
+  html`<details id="${id}"><summary>${title}</summary>${content}</details>`;
+
+async function introducedBy({ artifacts }: TicketView, commit: NonNullable<TicketResults['introduction']>) {
+  const { hash, subject, author, reason } = commit;
+  const patch = await artifacts.read('bisect/commit.patch');
+  const content = html`<div class="panel"><p><b>${subject}</b></p>${facts({ Commit: html`<code>${hash}</code>`, Author: author })}
+<p class="note">${reason}</p>${patch && folded('introduced-diff', 'What it changed', diff(patch))}</div>`;
+  return section('introduced', 'The commit that brought the bug', content);
+}
+
+function fixDiff({ entry, fileLink }: TicketView, patch: string, parts: Reach['parts'] = []) {
+  const isAllNeeded = parts.length > 0 && parts.every(({ outcome }) => outcome === 'needed' || outcome === 'test');
+  const content = html`${diff(Buffer.from(patch), parts)}${isAllNeeded && html`<p class="note">Each part of the fix was taken away in turn, and the spec needs them all.</p>`}`;
+  const download = html`<a href="${fileLink(patchPath)}">The patch</a>`;
+  return section('diff', entry.context.proof ? 'Diff' : 'Diff, unproven', content, download);
+}
+
 /** What was known at this moment: the proof, the diagnosis, the diff and the files. */
 export async function evidence(view: TicketView) {
   const { artifacts, entry, fileLink } = view;
@@ -26,10 +45,8 @@ export async function evidence(view: TicketView) {
     confirm.readResult(artifacts),
     artifacts.read('collect/ticket.md'),
   ]);
-  const { checks, challenges, comparison, analysis, fix, review, patch, spec } = known;
+  const { checks, challenges, comparison, analysis, fix, review, patch, spec, introduction, reach } = known;
   const record = known.runs ?? confirmed;
-  const folded = (id: string, title: string, content: Markup) =>
-    html`<details id="${id}"><summary>${title}</summary>${content}</details>`;
 
   const proof = html`${await beforeAndAfter(view)}${record && proofRecord(record)}
 ${verdicts(
@@ -47,12 +64,12 @@ ${spec && folded('spec', 'The spec', html`<p class="apart"><a href="${fileLink(s
     Change: fix?.summary,
     Review: review?.reason,
   });
-  const download = patch && html`<a href="${fileLink('fix/candidate.patch')}">The patch</a>`;
 
   return html`${[
     (record || checks.length > 0) && section('proof', 'Proof', proof),
     (comparison || analysis) && section('account', "The model's account", account),
-    patch && download && section('diff', context.proof ? 'Diff' : 'Diff, unproven', diff(Buffer.from(patch)), download),
+    introduction && (await introducedBy(view, introduction)),
+    patch && fixDiff(view, patch, reach?.parts),
     ticket &&
       section('sources', 'Files', [
         folded('report', 'The ticket as it was read', textOf('ticket.md', ticket)),
