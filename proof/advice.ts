@@ -30,10 +30,6 @@ export interface NotRun {
   isOverBudget: boolean;
 }
 
-/** Of a bug that comes and goes, a few passes say nothing. */
-export const failsEveryTime = ({ runs }: ProofRecord) =>
-  runs.every(({ side, outcome }) => side !== 'base' || outcome === 'failed');
-
 export const passesOnWorkingPage = (run: SpecRun) => judgeRun(run).outcome === 'passed' && !findBreakage([run]);
 
 /** A click on a control that this commit lacks would wait out the whole test. It gets about as long as the base's run took. */

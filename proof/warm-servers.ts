@@ -36,7 +36,7 @@ export interface Wish {
 const isShortOfMemory = () => freemem() < totalmem() * proofLimits.warmFreeMemoryShareMin;
 
 /** A backend that is reset before each server, under a lock, cannot have one waiting. */
-export const mayKeepServers = ({ app: { backend } }: RunContext) => !backend?.reset && !backend?.isReset;
+export const mayKeepServers = ({ app: { backend } }: Pick<RunContext, 'app'>) => !backend?.reset && !backend?.isReset;
 
 /**
  * Starts servers, and keeps those that wait for a run: shared ones, for runs that only advise, and untouched ones,

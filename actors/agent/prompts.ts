@@ -36,6 +36,8 @@ export type TicketValues = {
   round: number;
   /** False where a person's demonstration stands in for the spec. */
   hasSpec: boolean;
+  /** The spec fails in only some of its runs, so a fix is proven by counting. */
+  comesAndGoes: boolean;
   /** The repository's AGENTS.md or CLAUDE.md on the base. */
   guidance: string | null;
   /** The names of the repository's apps besides the ticket's own. */
@@ -116,7 +118,7 @@ export function sampleValues(isSet: boolean): TicketValues {
       otherApps: text,
       concerns: text,
     },
-    ...{ hasSpec: isSet, holdsFix: isSet, checks: isSet ? ['x'] : [] },
+    ...{ hasSpec: isSet, comesAndGoes: isSet, holdsFix: isSet, checks: isSet ? ['x'] : [] },
     suite: isSet ? { config: 'x', imports: 'x', folder: 'x', isJavaScript: true } : null,
     has: inputsAmong(isSet ? Object.values(optionalInputs) : []),
     objections: { regressed: isSet, incomplete: isSet, silenced: isSet },

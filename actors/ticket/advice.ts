@@ -8,6 +8,7 @@ import { type Bisection, bisectSchema } from '../../proof/bisect/bisect.ts';
 import { runsNeeded } from '../../proof/judge/series.ts';
 import { reachSchema } from '../../proof/reach/reach.ts';
 import { proofRecordSchema } from '../../proof/record.ts';
+import { mayKeepServers } from '../../proof/warm-servers.ts';
 import { rebuildCandidate } from './candidate.ts';
 import { known, type PhaseDeps, type TicketJob } from './deps.ts';
 import { ticketLimits } from './limits.ts';
@@ -18,13 +19,14 @@ import { scrubbed } from './scrub.ts';
 const readBisection = async (artifacts: ArtifactTree) =>
   bisectSchema.nullable().parse(await artifacts.result('bisect'));
 
-/** The commit that brought the bug, and how that is known. A spec that has since proved flaky needs more runs than were made. */
+/** The commit that brought the bug, and how that is known. Too few runs were made of a spec that has since proved flaky. */
 export async function readIntroduction({ artifacts, context }: Pick<TicketJob, 'artifacts' | 'context'>) {
   const bisection = context.spec === null ? null : await readBisection(artifacts);
   if (!bisection?.commit) return null;
   const { commit, runs, reason } = bisection;
   const passes = runs.filter((run) => run.commit === commit.parent).length;
-  return passes >= runsNeeded(context.flaky) ? { ...commit, reason } : null;
+  const comesAndGoes = proofRecordSchema.nullable().parse(await artifacts.result('validate'))?.intermittent;
+  return passes >= runsNeeded(context.flaky) && !comesAndGoes ? { ...commit, reason } : null;
 }
 
 export const readReach = async (artifacts: ArtifactTree) =>
@@ -42,10 +44,7 @@ async function adviceRequest(deps: PhaseDeps, job: TicketJob): Promise<AdviceReq
 }
 
 /** Runs take turns with a backend that is reset, so there every run of ours would hold up one of the agent's. */
-function mayRunBesideAgent(deps: PhaseDeps, job: TicketJob) {
-  const { backend } = targetOf(deps, job);
-  return !backend?.reset && !backend?.isReset;
-}
+const mayRunBesideAgent = (deps: PhaseDeps, job: TicketJob) => mayKeepServers({ app: targetOf(deps, job) });
 
 async function fileBisection(deps: PhaseDeps, job: TicketJob, bisection: Bisection) {
   const { commit, outcome, reason, runs } = bisection;

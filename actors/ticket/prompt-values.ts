@@ -9,6 +9,7 @@ import { readSuite } from '../../proof/suite/read.ts';
 import { inputsAmong, type TicketValues } from '../agent/prompts.ts';
 import { readChallengeRuns } from './challenge-specs.ts';
 import type { PhaseDeps, TicketJob } from './deps.ts';
+import { readConfirmation } from './proving.ts';
 import { otherAppsOf, type TicketRunContext } from './run-context.ts';
 import { readTicketText } from './shared-artifacts.ts';
 
@@ -69,6 +70,7 @@ export async function promptValues(
     problem: await findProblem(job, inputs),
     round: Math.max(context.round, 1),
     hasSpec: context.spec !== null,
+    comesAndGoes: context.spec !== null && (await readConfirmation(job))?.intermittent === true,
     guidance: guidance || null,
     otherApps:
       otherAppsOf(deps, app)

@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { messageOf } from '../../lib/errors.ts';
 import { within } from '../../lib/signals.ts';
 import { count, minutesOf } from '../../lib/text.ts';
-import { type AdviceDeps, type AdviceRequest, failsEveryTime, type NotRun, openAdviceRuns } from '../advice.ts';
+import { type AdviceDeps, type AdviceRequest, type NotRun, openAdviceRuns } from '../advice.ts';
 import { firstLine } from '../judge/run.ts';
 import { runsNeeded } from '../judge/series.ts';
 import { proofLimits } from '../limits.ts';
@@ -100,7 +100,7 @@ async function followMerges(
 
 async function findCommit(deps: AdviceDeps, request: AdviceRequest, rows: Bisection['runs']): Promise<Conclusion> {
   const { repository, base } = request;
-  if (!failsEveryTime(request.confirmation)) return none('The bug comes and goes, so a pass would say nothing.');
+  if (request.confirmation.intermittent) return none('The bug comes and goes, so a pass would say nothing.');
   const line = await repository.firstParents(base, { max: proofLimits.bisectCommitsMax });
   if (line.length < 2) return none('There is no earlier commit.');
 

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { messageOf } from '../../lib/errors.ts';
 import { within } from '../../lib/signals.ts';
-import { type AdviceDeps, type AdviceRequest, failsEveryTime, openAdviceRuns, passesOnWorkingPage } from '../advice.ts';
+import { type AdviceDeps, type AdviceRequest, openAdviceRuns, passesOnWorkingPage } from '../advice.ts';
 import { newPageErrors } from '../judge/series.ts';
 import { proofLimits } from '../limits.ts';
 import type { SpecRun } from '../runs.ts';
@@ -27,7 +27,9 @@ async function tryParts(deps: AdviceDeps, request: ReachRequest, results: Reach[
   const { repository, base, candidate, confirmation } = request;
   const parts = await listParts(repository, base, candidate);
   // Without its only part, a fix is the base, where the spec is known to fail.
-  if (parts.filter(({ isTest }) => !isTest).length < 2 || !failsEveryTime(confirmation)) return;
+  if (parts.filter(({ isTest }) => !isTest).length < 2) return;
+  // Of a bug that comes and goes, one pass says nothing.
+  if (confirmation.intermittent) return;
   const rows = parts.map((part) => {
     const result: Reach['parts'][number] = {
       path: part.path,

@@ -75,7 +75,7 @@ test('old commits are installed without the secret and within a budget, and no c
   expect(runs.map((each) => each.outcome)).toEqual(['bad', 'skipped', 'skipped']);
   expect(runs[1].detail).toContain('needs an install');
 
-  const comesAndGoes = { ...confirmation, runs: [...confirmation.runs, { side: 'base', outcome: 'passed' }] };
+  const comesAndGoes = { ...confirmation, intermittent: true };
   expect(await run({ confirmation: comesAndGoes })).toMatchObject({ outcome: 'none', runs: [] });
   expect(await run({ signal: AbortSignal.abort() })).toMatchObject({ outcome: 'unfinished', commit: null });
 });
