@@ -90,7 +90,9 @@ export function readClaim(after: SpecRun, before?: SpecRun): Claim {
     vanishing: (before?.status === 'passed' ? [] : all).filter((step) => vanishes(step)).map(({ subject }) => subject),
     appearing: all.filter((step) => classify(step) === 'presence').map(({ subject }) => subject),
     wrongValue: kind === 'presence' ? null : (failed.map(findWrongValue).find(Boolean) ?? null),
-    assertsAddress: all.some((step) => matcherOf(step).endsWith('toHaveURL')),
+    assertsAddress:
+      all.some((step) => matcherOf(step).endsWith('toHaveURL')) ||
+      flatten(findExpectedStep(after)?.steps ?? []).some(({ title }) => title === 'Wait for navigation'),
     action: steps.slice(opening + 1).findLast(isAction),
     opened: steps[opening]?.subject,
   };

@@ -22,7 +22,9 @@ export const flatten = (steps: Step[]): Step[] =>
 /** These wait for the app, as an assertion does: a control that cannot be clicked, a download that never comes. */
 const waitsForApp = ({ category, title }: Step) =>
   category === 'pw:api' &&
-  /^(Click|Double click|Tap|Hover|Check|Uncheck|Fill|Select option|Wait for (event|selector))/.test(title);
+  /^(Click|Double click|Tap|Hover|Check|Uncheck|Fill|Type|Press|Drag|Select option|Set input|Wait for (event|selector|navigation|function))/.test(
+    title,
+  );
 
 const isAssertion = ({ category }: Step) => category === 'expect';
 
@@ -32,6 +34,7 @@ const isAssertion = ({ category }: Step) => category === 'expect';
 const comparedNothing =
   /^(\w*Error: )?([\w.]+: )?(Error: )?(strict mode violation|Matcher error|Unknown engine|.{0,80} while parsing (css )?selector|.{0,160} is not a valid (selector|XPath)|Target page, context or browser has been closed|(Target|Page) crashed|Test ended|Protocol error)/m;
 const quotesApp = /^(Expected|Received|Locator|[-+ ]).*$/gm;
+const quotedText = /^(Expected|Received)[\w ]*: +(not )?"([^"\\]|\\.)*"/gms;
 const comparison = /^(Error: )?expect\(.*\)/m;
 const actionTimeout = /^(\w*Error: )?[\w.]+: Timeout \d+ms exceeded/m;
 const anyTimeout = /^(\w*Error: )?([\w.]+: )?(Test t|T)imeout:? +(of )?\d+ms|^- Timeout \d+ms exceeded/m;
@@ -41,7 +44,9 @@ export const isTimeout = (error: string) => anyTimeout.test(error);
 
 function comparedValues(step: Step): boolean {
   const error = step.error ?? '';
-  if (comparedNothing.test(error.replace(quotesApp, ''))) return false;
+  // A spec's own message is both the step's title and the error's first line.
+  const said = error.replace(`Error: ${step.title}\n`, '').replace(quotedText, '').replace(quotesApp, '');
+  if (comparedNothing.test(said)) return false;
   const waited = [step, ...step.steps].some(waitsForApp) && actionTimeout.test(error);
   return waited || (isAssertion(step) && comparison.test(error));
 }

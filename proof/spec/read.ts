@@ -3,9 +3,10 @@ import type * as Parser from '@babel/parser';
 import type { NodePath } from '@babel/traverse';
 import { messageOf } from '../../lib/errors.ts';
 import { proofLimits } from '../limits.ts';
+import { findFinalClose, withoutCloses } from './clean-up.ts';
 import type { SpecImport } from './imports.ts';
 import { assignedMember, isGlobal, memberOf, rules, sessionRule } from './rules.ts';
-import { isInPage, nameOf } from './syntax.ts';
+import { isInPage, nameOf, textOf } from './syntax.ts';
 
 /** What a spec, or a module that it imports, does that bears on how it is run. */
 interface Traits {
@@ -68,7 +69,8 @@ function noteTraits(traits: Traits, path: NodePath) {
     /^(XMLHttpRequest|WebSocket|EventSource)$/.test(assigned) ||
     (assigned === 'fetch' && /\bResponse\b|\bjson\b|\breject\b|\bthrow\b/.test(path.toString()));
   if (standsIn) traits.invented.push(`window.${assigned}`);
-  if (path.isStringLiteral() && filePath.test(path.node.value)) traits.filePaths.push(path.node.value);
+  const text = textOf(path.node);
+  if (text && filePath.test(text)) traits.filePaths.push(text);
   if (path.isCallExpression() && nameOf(path.node.callee) === 'goto') {
     const route: unknown = path.get('arguments')[0]?.evaluate().value;
     if (typeof route === 'string') traits.routes.push(route);
@@ -101,6 +103,7 @@ export function readSpec(
   // A function meant for the page may name globalThis. Called in Node, it finds this empty variable.
   const spec: Spec = { ...noTraits(), source: `${source}\n;var globalThis;`, imports: [] };
   const refusals = new Set<string>();
+  const closes: number[] = [];
   const enter = (path: NodePath) => {
     if (mayImport && path.isImportDeclaration() && path.node.source.value !== '@playwright/test') {
       const { value: specifier, start, end } = path.node.source;
@@ -113,11 +116,13 @@ export function readSpec(
       if (refusal) refusals.add(`Line ${path.node.loc?.start.line}: ${refusal}.`);
     }
     noteTraits(spec, path);
+    closes.push(...[findFinalClose(path) ?? []].flat());
   };
   try {
     walk(source, enter);
   } catch (error) {
     return { refusal: `The spec does not compile: ${messageOf(error)}` };
   }
-  return refusals.size > 0 ? { refusal: [...refusals].slice(0, proofLimits.specLinesMax).join('\n') } : spec;
+  if (refusals.size > 0) return { refusal: [...refusals].slice(0, proofLimits.specLinesMax).join('\n') };
+  return { ...spec, source: withoutCloses(spec.source, closes) };
 }

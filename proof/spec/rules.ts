@@ -1,5 +1,5 @@
 import type { NodePath } from '@babel/traverse';
-import { harnessOptions } from './options.ts';
+import { harnessOptions, sourceFile } from './options.ts';
 import { importedAs, isChosen, isData, isInPage, isSentToPage, nameOf, rootOf, textOf } from './syntax.ts';
 
 /** Says why this piece of a spec is refused, if it is. */
@@ -9,7 +9,6 @@ const onlyPlaywright = 'A spec may import only test, expect and devices from @pl
 const asAUser = 'Load the app with page.goto, and change it only as a user can';
 const givenBrowser = 'Use the page, context or browser that the test is given, and state conditions with test.use';
 const plainTest = 'Write one plain test that runs once and is meant to pass';
-const sourceFile = /^\/@(fs|id)\/|^[^?#]*\.(m?[jt]sx?|vue|svelte|s?css|map)(\?.*)?$/;
 
 const refusedMembers: [RegExp, string][] = [
   [/^(setContent|addScriptTag|addStyleTag|routeFromHAR)$/, asAUser],
@@ -55,6 +54,10 @@ const skipsOnCondition = ({ node, parent }: NodePath) =>
   parent.arguments[0] !== undefined &&
   textOf(parent.arguments[0]) === undefined;
 
+/** As in `expect(row._type)` or `row._type === 'a'`, from which a spec gets hold of nothing. */
+const isOnlyCompared = ({ parentPath: parent, listKey }: NodePath) =>
+  parent?.isBinaryExpression() || (listKey === 'arguments' && parent?.isCallExpression() && startsAt(parent, 'expect'));
+
 export const rules: Rule[] = [
   ({ node }) => {
     const source = 'source' in node && node.source ? (textOf(node.source) ?? '') : '@playwright/test';
@@ -80,6 +83,7 @@ export const rules: Rule[] = [
     /^_(?!id$|links$|embedded$|source$)[a-z]/.test(memberOf(path) ?? '') &&
     !isInPage(path) &&
     !isData(path) &&
+    !isOnlyCompared(path) &&
     `${memberOf(path)} is not allowed. A spec may not use Playwright's private members`,
   (path) => {
     if (!path.isAssignmentExpression() || !assignedMember(path) || isInPage(path)) return false;
@@ -112,11 +116,14 @@ export const rules: Rule[] = [
       (isSentToPage(path) && /document\.write|(inner|outer)HTML\s*=[^=]/.test(textOf(path.node) ?? ''));
     return rewrites && `This rewrites the page. ${asAUser}`;
   },
-  (path) =>
-    path.isCallExpression() &&
-    /^(fetch|get|goto)$/.test(nameOf(path.node.callee) ?? '') &&
-    sourceFile.test(textOf(path.node.arguments[0]) ?? '') &&
-    "This reads the app's source. Assert what a user sees",
+  (path) => {
+    // An app may have a page at such an address, so what `goto` gets is judged by the answer.
+    if (!path.isCallExpression() || !/^(fetch|get)$/.test(nameOf(path.node.callee) ?? '')) return false;
+    const address = textOf(path.node.arguments[0]) ?? '';
+    const isRequest = /fetch$|request/i.test(path.get('callee').toString()) || address.startsWith('/');
+    const isSource = sourceFile.test(address) && !address.startsWith('/api/');
+    return isRequest && isSource && "This reads the app's source. Assert what a user sees";
+  },
   (path) => {
     if (!path.isCallExpression() || !startsAt(path, 'expect')) return false;
     const { callee } = path.node;

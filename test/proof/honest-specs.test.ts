@@ -78,6 +78,36 @@ const bugs = {
     before: click,
     expected: says('On'),
   },
+  'an error page in plain text, at the address of a source file': {
+    app: (mended) =>
+      server(
+        mended
+          ? "response.end('<output>main.ts</output>')"
+          : "response.writeHead(500, { 'content-type': 'text/plain' }).end('Failed\\nProtocol error')",
+      ),
+    before: "await page.goto('/files/main.ts');",
+    expected: "expect(await page.locator('body').innerText(), 'Test ended with the name').toContain('main.ts');",
+  },
+  'a loop of redirects': {
+    app: (mended) =>
+      server(`if (request.url === '/') return response.end('<button onclick="location = \\'/home\\'">Home</button>');
+      ${mended ? "response.end('<output>Home</output>')" : "response.writeHead(302, { location: '/home' }).end()"}`),
+    before: click,
+    expected: says('Home'),
+  },
+  'a page that never moves on': {
+    app: (mended) => ({
+      'index.html': `<h1>Wait</h1><script>${mended ? "location = '/next.html'" : ''}</script>`,
+      'next.html': '<h1>Next</h1>',
+    }),
+    before: "await page.goto('/', { waitUntil: 'commit' });",
+    expected: "await page.waitForURL('/next.html', patience);",
+  },
+  "a context of the spec's own, which it closes": {
+    app: (mended) => `<title>${mended ? 'Inbox' : 'undefined'}</title><h1>Mail</h1>`,
+    before: "tab = await (await context.browser().newContext()).newPage(); await tab.goto('/');",
+    expected: "await expect(tab).toHaveTitle('Inbox', patience); await tab.context().close();",
+  },
   'a second user': {
     app: (mended) =>
       server(

@@ -62,6 +62,8 @@ test.each([
   ['names a source file in a query', { before: "await page.goto('/?file=main.ts');" }],
   ['reads a field of JSON', { expected: "const json = JSON.parse(await page.innerText('p')); json._type;" }],
   ['reads fields of rows', { expected: "(await (await request.get('/a')).json()).map((row) => row._type);" }],
+  ['asserts on a field of any object', { expected: "let row; expect(row._type).toBe('a');" }],
+  ['looks up the name of a source file', { before: "new Map().get('main.ts'); request.get('/api/files/main.ts');" }],
   ['is a second user', { top: 'test.beforeEach(async ({ browser }) => { await browser.newContext(); });' }],
   ['looks inside the page', { before: 'await page.evaluate(() => globalThis.picker._input.constructor.name);' }],
   [
@@ -87,6 +89,18 @@ test('a stopwatch, a write and a stand-in for fetch are noticed', () => {
   expect(read({ before: "await request.post('/api/reset');" }).writes).toBe(true);
   const standIn = "await page.addInitScript(() => { window.fetch = async () => new Response('1'); });";
   expect(read({ before: standIn }).invented).toEqual(['window.fetch']);
+});
+
+test('only what a spec closes last is left open', () => {
+  const kept = (parts) => read(parts).source.match(/\w+(?=\.close\()/g);
+  const before = 'await first.close();';
+  expect(
+    kept({ before, expected: 'try { expect(1).toBe(1); } finally { await Promise.all([a.close(), b.close()]); }' }),
+  ).toEqual(['first']);
+  expect(
+    kept({ top: 'test.afterEach(async () => { await a.close(); });', expected: 'await b.close(); expect(1).toBe(1);' }),
+  ).toEqual(['b']);
+  expect(kept({ top: 'async function leave(a) { await a.close(); }' })).toEqual(['a']);
 });
 
 test('a spec may read cookies only where the harness does not sign in', () => {

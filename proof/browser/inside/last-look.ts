@@ -60,10 +60,11 @@ async function readPage(page: Page, asserted: Locator[]): Promise<Omit<PageConte
 }
 
 /** Why the tab does not show the app. A window or a file that the app opened is the app's. */
-async function findPageFault(page: Page, url: string, origin: string) {
+async function findPageFault(page: Page, { url, status }: Pick<PageContent, 'url' | 'status'>, origin: string) {
   if (!isOwn(url, origin) && !(await page.opener())) return `the last page is ${url}`;
   const compileError = await findCompileError(page);
-  if (compileError) return compileError;
+  // An error page is often plain text or JSON.
+  if (compileError || status >= 400) return compileError || null;
   return page.evaluate<string | null>(
     `/html/.test(document.contentType) || (!/script|css/.test(document.contentType) && (document.referrer || location.protocol === 'blob:')) ? null :
      'it is a file of type ' + document.contentType`,
@@ -80,7 +81,11 @@ export async function takeLastLook(
 ) {
   const { seen } = observer;
   const evidence: Omit<Capture, 'observations' | 'saved'> = { credentials: [] };
-  const page = [...context.pages(), asserted.at(-1)?.page()].findLast((tab) => tab && !tab.isClosed());
+  const [given] = context.pages();
+  // A spec may do all its work in contexts of its own.
+  const isUnused = given?.url() === 'about:blank' && context.pages().length === 1;
+  const tabs = (isUnused ? (context.browser()?.contexts() ?? []) : [context]).flatMap((each) => each.pages());
+  const page = [...tabs, asserted.at(-1)?.page()].findLast((tab) => tab && !tab.isClosed());
   const endedAt = Date.now();
 
   async function lookAt(tab: Page) {
@@ -92,7 +97,7 @@ export async function takeLastLook(
       tab.ariaSnapshot({ timeout }).then((snapshot) => {
         seen.snapshot = snapshot;
       }),
-      findPageFault(tab, observer.locate(tab).url, origin).then((fault) => {
+      findPageFault(tab, observer.locate(tab), origin).then((fault) => {
         // An overlay says more than the failed request behind it.
         if (fault?.startsWith(pageFaults.uncompiled)) seen.pageFault = fault;
         else seen.pageFault ??= fault;

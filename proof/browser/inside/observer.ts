@@ -3,6 +3,7 @@ import { refusedStatus } from '../../../apps/sandbox/network/refusals.ts';
 import { proofLimits } from '../../limits.ts';
 import { pageFaults } from '../../page-faults.ts';
 import { type FailedLoad, noObservations, type Visit } from '../../runs.ts';
+import { sourceFile } from '../../spec/options.ts';
 import { credentialHeader, type RunSettings } from '../protocol.ts';
 import { isDevMessage, isDevRequest } from './dev-traffic.ts';
 import { clean, note } from './notes.ts';
@@ -26,6 +27,16 @@ const isPageForCode = (response: Response) =>
   response.status() === 200 &&
   /^text\/html/.test(response.headers()['content-type'] ?? '') &&
   /\.(m?[jt]sx?|css|vue|svelte)$/.test(new URL(response.url()).pathname);
+
+/** The spec itself has opened a file of code. One that the app links to has a referrer. */
+const opensSource = (response: Response) =>
+  response.ok() &&
+  sourceFile.test(new URL(response.url()).pathname) &&
+  !/html/.test(response.headers()['content-type'] ?? '') &&
+  !response.request().headers().referer;
+
+/** The status under which a loop of redirects is noted. It is the app's own answer, like an error page. */
+const loopDetected = 508;
 
 /** Watches every page of every context, also of those that the spec makes. */
 export function observe(browser: Browser, { origin, session }: Pick<RunSettings, 'origin' | 'session'>) {
@@ -97,6 +108,9 @@ export function observe(browser: Browser, { origin, session }: Pick<RunSettings,
     settle(request, status, status >= 400 ? String(status) : wrongType);
     if (isTopDocument(request) && isOwn(request.url(), origin)) note(seen.addresses, request.url());
     if (isTopDocument(request) && !response.headers().location) visit(response.url(), status, frameOf(request)?.page());
+    if (isTopDocument(request) && isOwn(request.url(), origin) && opensSource(response)) {
+      seen.pageFault = `${describeRequest(request, origin)} is a file of type ${response.headers()['content-type']}`;
+    }
     if (status === 500 && request.resourceType() === 'script' && isOwn(request.url(), origin)) {
       seen.pageFault = `${pageFaults.uncompiled}: ${describeRequest(request, origin)} answered 500`;
     }
@@ -120,7 +134,7 @@ export function observe(browser: Browser, { origin, session }: Pick<RunSettings,
       if (failure === 'net::ERR_ABORTED') return; // The page moved on, or this became a download.
       if (failure === 'net::ERR_HTTP_RESPONSE_CODE_FAILURE') return; // Its status is already noted.
       settle(request, 0, failure);
-      if (isTopDocument(request)) visit(request.url(), 0);
+      if (isTopDocument(request)) visit(request.url(), failure === 'net::ERR_TOO_MANY_REDIRECTS' ? loopDetected : 0);
     });
   }
 
