@@ -70,5 +70,5 @@ process.stdout.write(' '); // Says that the window is open.
 
 await closed;
 await browser.close();
-recording.video = encode();
+recording.video = await encode();
 process.stdout.write(JSON.stringify(recording), () => process.exit(0));

@@ -84,8 +84,9 @@ const observedTest = plainTest.extend<{ _observer: Observer; _lastLook(): Promis
       async function look() {
         const recorded = await recorder.stop();
         const evidence = await takeLastLook(page.context(), observer, settings, asserted, info.status === 'passed');
-        Object.assign(evidence.observations, await recorder.readCode());
-        const capture: Capture = { ...evidence, ...recorded, saved: readSavedPictures(), video: encodeVideo?.() };
+        const [code, video] = await Promise.all([recorder.readCode(), encodeVideo?.()]);
+        Object.assign(evidence.observations, code);
+        const capture: Capture = { ...evidence, ...recorded, saved: readSavedPictures(), video };
         await info.attach(captureAttachment, { body: JSON.stringify(capture) });
       }
       let looked: Promise<void> | undefined;
