@@ -25,6 +25,8 @@ const record = {
   assertion: null,
   laterAssertions: [],
   invented: [],
+  refused: [],
+  routes: [],
   discarded: [],
   browser: 'Chromium',
 };
