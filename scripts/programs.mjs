@@ -11,13 +11,14 @@ const needs = {
   ...(process.platform === 'linux' && { bubblewrap: ['bwrap'], strace: ['strace'] }),
 };
 
-/** Tests also open a real window and click in it, join hosts in a network, make certificates, run databases, and check metrics. */
+/** Tests also click in a real window, join hosts in a network, make certificates, run databases and a workflow, and check metrics. */
 const testNeeds = {
   chromium: needs.chromium.filter((name) => !name.includes('headless')),
   xvfb: ['Xvfb'],
   xdotool: ['xdotool'],
   iproute2: ['ip'],
   openssl: ['openssl'],
+  curl: ['curl'],
   postgresql: ['pg_ctlcluster'],
   'redis-server': ['redis-server'],
   promtool: ['promtool'],
