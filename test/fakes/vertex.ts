@@ -6,7 +6,7 @@ import { join } from 'node:path';
 import { messagesDialect } from './anthropic.ts';
 import { type Dialect, PATH, type Script, sendJson, startModel } from './model.ts';
 
-const accessToken = 'ya29.made-up-for-tests';
+export const accessToken = 'ya29.made-up-for-tests';
 
 const vertexDialect: Dialect = {
   ...messagesDialect,

@@ -8,7 +8,7 @@ import { pinModel } from '../gateway/model.ts';
 import { serviceUrl } from '../gateway/service.ts';
 import { parsedOrNull } from '../program.ts';
 import { customHeaders } from './anthropic.ts';
-import { credentialFailure, regionalSurcharge, requireName } from './cloud.ts';
+import { credentialFailure, gatewayCredential, gatewayRemedy, regionalSurcharge, requireName } from './cloud.ts';
 import type { ClaudeSettings } from './kind.ts';
 import { admitMessage, messagesApi, type Provider } from './messages.ts';
 import { claudeModels, defaultModel, withoutContextSuffix } from './models.ts';
@@ -61,11 +61,13 @@ export function bedrock({ model: name, ...settings }: ClaudeSettings, env: NodeJ
   const region = requireName(env, ['AWS_REGION', 'AWS_DEFAULT_REGION'], 'us-east-1');
   const model = pinModel({ ...settings, model: name }, claudeModels, /\bglobal\./.test(name) ? 1 : regionalSurcharge);
   const [key, headers] = [env.AWS_BEARER_TOKEN_BEDROCK?.trim(), customHeaders(env)];
-  const sign = key ? async () => ({ authorization: `Bearer ${key}` }) : signer(region, env);
+  const forGateway = gatewayCredential(env, 'BEDROCK');
+  const fixed = key ? { authorization: `Bearer ${key}`, ...forGateway } : forGateway;
+  const sign = fixed ? async () => fixed : signer(region, env);
 
   return {
     model,
-    remedy,
+    remedy: forGateway ? gatewayRemedy : remedy,
     variables: (gatewayUrl) => ({
       CLAUDE_CODE_USE_BEDROCK: '1',
       CLAUDE_CODE_SKIP_BEDROCK_AUTH: '1',

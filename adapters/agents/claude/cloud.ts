@@ -10,6 +10,19 @@ export function requireName(env: NodeJS.ProcessEnv, variables: string[], example
   throw new UsageError(`${variable ?? variables[0]} ${fault}. The agent needs a name like ${example} in it.`);
 }
 
+export const isOn = (value = '') => /^(1|true|yes|on)$/i.test(value.trim());
+
+/** What a company's gateway gets if it signs in to the cloud by itself. Null where that is left to us. */
+export function gatewayCredential(env: NodeJS.ProcessEnv, cloud: 'BEDROCK' | 'VERTEX'): Record<string, string> | null {
+  const [skip, address] = [`CLAUDE_CODE_SKIP_${cloud}_AUTH`, `ANTHROPIC_${cloud}_BASE_URL`];
+  if (!isOn(env[skip])) return null;
+  if (!env[address]) throw new UsageError(`${skip} is for a gateway. Name it in ${address}, or unset ${skip}.`);
+  const token = env.ANTHROPIC_AUTH_TOKEN?.trim();
+  return token ? { authorization: `Bearer ${token}` } : {};
+}
+
+export const gatewayRemedy = "Check your gateway's credential, in ANTHROPIC_AUTH_TOKEN or ANTHROPIC_CUSTOM_HEADERS.";
+
 interface LibraryError {
   status?: number;
   $metadata?: { httpStatusCode?: number };

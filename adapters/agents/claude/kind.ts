@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { modelSettings } from '../gateway/model.ts';
 import type { AgentKind } from '../kind.ts';
+import { isOn } from './cloud.ts';
 import { turnsIn } from './transcript.ts';
 
 const settings = z.strictObject({ kind: z.literal('claude'), ...modelSettings.shape });
@@ -16,18 +17,18 @@ const providers = {
     load: async () => (await import('./anthropic.ts')).anthropic,
   },
   bedrock: {
-    variables: /^(CLAUDE_CODE_USE_BEDROCK|ANTHROPIC_(BEDROCK_BASE_URL|CUSTOM_HEADERS)|AWS_.*)$/,
+    variables:
+      /^(CLAUDE_CODE_(USE_BEDROCK|SKIP_BEDROCK_AUTH)|ANTHROPIC_(BEDROCK_BASE_URL|AUTH_TOKEN|CUSTOM_HEADERS)|AWS_.*)$/,
     load: async () => (await import('./bedrock.ts')).bedrock,
   },
   vertex: {
     variables:
-      /^(CLAUDE_CODE_USE_VERTEX|ANTHROPIC_(VERTEX_.*|CUSTOM_HEADERS)|CLOUD_ML_REGION|GOOGLE_(APPLICATION_CREDENTIALS|CLOUD_.*))$/,
+      /^(CLAUDE_CODE_(USE_VERTEX|SKIP_VERTEX_AUTH)|ANTHROPIC_(VERTEX_.*|AUTH_TOKEN|CUSTOM_HEADERS)|CLOUD_ML_REGION|GOOGLE_(APPLICATION_CREDENTIALS|CLOUD_.*))$/,
     load: async () => (await import('./vertex.ts')).vertex,
   },
 };
 
 function chooseProvider(env: NodeJS.ProcessEnv) {
-  const isOn = (value = '') => /^(1|true|yes|on)$/i.test(value.trim());
   if (isOn(env.CLAUDE_CODE_USE_BEDROCK)) return providers.bedrock;
   return isOn(env.CLAUDE_CODE_USE_VERTEX) ? providers.vertex : providers.anthropic;
 }

@@ -9,13 +9,14 @@ export const withoutContextSuffix = (name: string) => name.replace(/\[1m\]$/, ''
 const price = (input: number, more?: Partial<Price>): Price => ({ input, output: input * 5, ...more });
 
 export const claudeModels: Catalog = {
-  /** Providers write one model as `anthropic/claude-haiku-4.5`, `eu.anthropic.claude-haiku-4-5-20251001-v1:0` and so on. */
+  /** Providers write one model as `anthropic/claude-4.5-haiku`, `eu.anthropic.claude-haiku-4-5-20251001-v1:0` and so on. */
   parse(name) {
     const bare = name
       .toLowerCase()
       .replace(/^.*?(?=claude-)/, '')
-      .replace(/(-v\d+(:\d+)?)?(\[1m\])?$/, '')
-      .replaceAll('.', '-');
+      .replace(/(-v\d+(:\d+)?|@default)?(\[1m\])?$/, '')
+      .replaceAll('.', '-')
+      .replace(/^claude-(\d(?:-\d)?)-([a-z]+)/, 'claude-$2-$1');
     const [, base = bare, date] = bare.match(/^(.*)[-@](\d{8})$/) ?? [];
     return { base, date };
   },

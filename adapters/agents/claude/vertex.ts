@@ -2,7 +2,7 @@ import { GoogleAuth } from 'google-auth-library';
 import { pinModel } from '../gateway/model.ts';
 import { serviceUrl } from '../gateway/service.ts';
 import { customHeaders } from './anthropic.ts';
-import { credentialFailure, regionalSurcharge, requireName } from './cloud.ts';
+import { credentialFailure, gatewayCredential, gatewayRemedy, regionalSurcharge, requireName } from './cloud.ts';
 import type { ClaudeSettings } from './kind.ts';
 import { admitMessage, messagesApi, type Provider } from './messages.ts';
 import { claudeModels, defaultModel, withoutContextSuffix } from './models.ts';
@@ -22,6 +22,7 @@ export function vertex({ model: name = defaultModel, ...settings }: ClaudeSettin
   const model = pinModel({ ...settings, model: name }, claudeModels, region === 'global' ? 1 : regionalSurcharge);
   const models = `/projects/${projectId}/locations/${region}/publishers/anthropic/models`;
   const [id, headers] = [withoutContextSuffix(name), customHeaders(env)];
+  const forGateway = gatewayCredential(env, 'VERTEX');
   const auth = new GoogleAuth({
     projectId,
     keyFilename: env.GOOGLE_APPLICATION_CREDENTIALS || undefined,
@@ -30,7 +31,7 @@ export function vertex({ model: name = defaultModel, ...settings }: ClaudeSettin
 
   return {
     model,
-    remedy,
+    remedy: forGateway ? gatewayRemedy : remedy,
     variables: (gatewayUrl) => ({
       CLAUDE_CODE_USE_VERTEX: '1',
       CLAUDE_CODE_SKIP_VERTEX_AUTH: '1',
@@ -42,6 +43,7 @@ export function vertex({ model: name = defaultModel, ...settings }: ClaudeSettin
       ...messagesApi,
       url: serviceUrl(env, 'ANTHROPIC_VERTEX_BASE_URL', `https://${hostFor(region)}/v1`),
       async authorize() {
+        if (forGateway) return { ...headers, ...forGateway };
         const credentials = await auth.getRequestHeaders().catch((error) => {
           throw credentialFailure('Google Cloud', error, remedy);
         });

@@ -1,8 +1,8 @@
 import { once } from 'node:events';
 import type { IncomingHttpHeaders, ServerResponse } from 'node:http';
 import { createParser } from 'eventsource-parser';
-import { type Dispatcher, fetch, type Response } from 'undici';
-import { withoutSecrets } from '../../../lib/secrets.ts';
+import { type Dispatcher, fetch } from 'undici';
+import { scrubberOf } from '../../../lib/secrets.ts';
 import { parsedOrNull } from '../program.ts';
 import type { Refusal } from './refusals.ts';
 import type { Call, ModelService, Reading } from './service.ts';
@@ -19,7 +19,17 @@ export interface Exchange {
 /** `fetch` has undone the encoding, and a cookie may be a credential. */
 const withheldHeaders = /^(connection|keep-alive|transfer-encoding|content-(length|encoding)|set-cookie|location)$/;
 
-const passedBack = ({ headers }: Response) => [...headers].filter(([name]) => !withheldHeaders.test(name));
+/** Some services quote the credential that they were sent. */
+function hiderFor({ credentials }: Sent) {
+  const bare = Object.entries(credentials).map(([name, value]) => [name, value.replace(/^Bearer /, '')]);
+  return scrubberOf(Object.fromEntries(bare));
+}
+
+function passedBack(sent: Sent) {
+  const hide = hiderFor(sent);
+  const passed = [...sent.answer.headers].filter(([name]) => !withheldHeaders.test(name));
+  return Object.fromEntries(passed.map(([name, value]) => [name, hide(value)]));
+}
 
 /** Sends a call with the real credential. Redirects are not followed, since they would take it elsewhere. */
 export async function send({ service, dispatcher, call, headers, signal }: Exchange) {
@@ -52,14 +62,12 @@ async function isForbiddenForItsContent(exchange: Exchange) {
   return answer.status !== 403;
 }
 
-/** Reads an error, without the credentials that some services quote in theirs. */
-export async function readRefusal(exchange: Exchange, { answer, credentials }: Sent) {
-  const bare = Object.entries(credentials).map(([name, value]) => [name, value.replace(/^Bearer /, '')]);
-  const hide = (text: string) => withoutSecrets(text, Object.fromEntries(bare));
-  const refusal: Refusal = { status: answer.status, text: hide(await answer.text()) };
+/** Reads an error, without the credentials that it may quote. */
+export async function readRefusal(exchange: Exchange, sent: Sent) {
+  const refusal: Refusal = { status: sent.answer.status, text: hiderFor(sent)(await sent.answer.text()) };
   if (refusal.status === 403 && parsedOrNull(refusal.text) === null && (await isForbiddenForItsContent(exchange)))
     return { ...ownRefusal(400, 'A firewall on the way to the model forbids something in this request.'), headers: {} };
-  return { ...refusal, headers: Object.fromEntries(passedBack(answer).map(([name, value]) => [name, hide(value)])) };
+  return { ...refusal, headers: passedBack(sent) };
 }
 
 /** An error of the gateway's own, in a shape that each maker's client can show. */
@@ -79,12 +87,13 @@ function serverSentEvents(onEvent: (json: string) => void) {
 /** Hands an answer to the caller, each part after it is counted. A caller who stops reading does not stop the count. */
 export async function relay(
   { service, call }: Exchange,
-  answer: Response,
+  sent: Sent,
   response: ServerResponse,
   onReading: (reading: Reading) => void,
 ) {
+  const { answer } = sent;
   const onEvent = (json: string) => onReading(service.read(parsedOrNull(json), answer.headers));
-  response.writeHead(answer.status, Object.fromEntries(passedBack(answer)));
+  response.writeHead(answer.status, passedBack(sent));
   if (!call.streamed || answer.headers.get('content-type')?.includes('json')) {
     const text = await answer.text();
     onEvent(text);

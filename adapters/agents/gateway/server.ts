@@ -140,7 +140,7 @@ export class Gateway {
         return refuse(response, refusal, headers);
       }
       [hasBegun, this.#calls, this.refusal] = [true, 'answered', null];
-      await relay(exchange, sent.answer, response, (reading) => {
+      await relay(exchange, sent, response, (reading) => {
         meter.count(reading);
         charge();
         if (reading.model && !this.#model.matches(reading.model))

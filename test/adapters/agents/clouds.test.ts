@@ -6,6 +6,7 @@ import { agentVariables } from '../../../adapters/agents/configured.ts';
 import { UsageError } from '../../../lib/errors.ts';
 import { awsKeys, bedrockKey } from '../../fakes/bedrock.ts';
 import { bash, turnUsd } from '../../fakes/model.ts';
+import { accessToken } from '../../fakes/vertex.ts';
 import { isolateCloudLibraries, members, serve } from './members.ts';
 import { listen, useAgents, withoutWaiting } from './support.ts';
 
@@ -46,6 +47,22 @@ test("a role is assumed once, and signs for an application's own profile", async
   expect([assumed, model.requests[0].model]).toEqual([1, profile]);
 });
 
+test.each([
+  ['BEDROCK', bedrock, bedrockKey],
+  ['VERTEX', vertex, accessToken],
+])('a gateway that signs in to %s by itself gets its own token', async (cloud, member, token) => {
+  const model = await serve(member, answered);
+  isolateCloudLibraries();
+  const outcome = await run(member.settings, {
+    ...model.env,
+    GOOGLE_APPLICATION_CREDENTIALS: undefined,
+    [`CLAUDE_CODE_SKIP_${cloud}_AUTH`]: '1',
+    ANTHROPIC_AUTH_TOKEN: token,
+  });
+  expect(outcome).toMatchObject({ result: { verdict: 'BUG' }, costUsd: expect.closeTo(2 * turnUsd, 8) });
+  expect(model.requests[0].credential).toBe(`Bearer ${token}`);
+});
+
 test('having no AWS credential is fatal', async () => {
   const model = await serve(bedrock, answered);
   isolateCloudLibraries();
@@ -69,6 +86,7 @@ test.each([
 test.each([
   [bedrock, { model: undefined }, {}, 'like us.anthropic.claude-'],
   [bedrock, {}, { AWS_REGION: '' }, 'AWS_REGION is not set'],
+  [vertex, {}, { CLAUDE_CODE_SKIP_VERTEX_AUTH: '1', ANTHROPIC_VERTEX_BASE_URL: '' }, 'is for a gateway'],
   [vertex, {}, { CLOUD_ML_REGION: 'elsewhere.test/' }, 'CLOUD_ML_REGION is "elsewhere.test/"'],
   [vertex, {}, { ANTHROPIC_VERTEX_PROJECT_ID: undefined }, 'ANTHROPIC_VERTEX_PROJECT_ID is not set'],
 ])('wrong usage %# is explained', async (member, settings, env, message) => {

@@ -186,6 +186,13 @@ test('an error is free, and does not carry the credential that it quotes into th
   expect([await answer.json(), gateway.costUsd]).toEqual([{ error: 'No key [x-api-key]' }, 0]);
 });
 
+test("an answer's headers do not carry the credential into the sandbox", async () => {
+  const { post } = await openBefore(({ headers }, response) =>
+    sendJson(response, 200, { model, usage }, { 'x-billed-to': headers['x-api-key'] }),
+  );
+  expect((await post()).headers.get('x-billed-to')).toBe('[x-api-key]');
+});
+
 test('a redirect does not take the credential elsewhere', async () => {
   const { received, post } = await openBefore((_, response) => response.writeHead(307, { location: '/other' }).end());
   expect([(await post()).status, received.length]).toEqual([307, 1]);
@@ -208,6 +215,9 @@ test.each([
   ['us.anthropic.claude-sonnet-4-6', 'claude-sonnet-4-6', true],
   ['claude-sonnet-4-6', 'anthropic/claude-sonnet-4.6', true],
   ['claude-haiku-4-5@20251001', 'bedrock/eu.anthropic.claude-haiku-4-5-20251001-v1:0', true],
+  ['claude-sonnet-4-6', 'anthropic/claude-4.6-sonnet-20260217', true],
+  ['claude-sonnet-4-6', 'vertex_ai/claude-sonnet-4-6@default', true],
+  ['claude-sonnet-5-5', 'anthropic/claude-5.5-opus', false],
   ['claude-sonnet-4', 'claude-sonnet-4-6', false],
   ['claude-sonnet-5', 'us.anthropic.claude-sonnet-5-5', false],
   ['claude-sonnet-4-6-20260217', 'claude-sonnet-4-6-20260901', false],
