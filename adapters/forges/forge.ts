@@ -34,6 +34,8 @@ export interface OpenPullRequest {
   /** Empty if they cannot be read. */
   files: string[];
   ours: boolean;
+  /** It comes from a fork of a public repository, so anyone may have written its title and named its files. */
+  isFromOutside?: boolean;
   /** Of the latest fix that we put in it. */
   marker: string | null;
 }
@@ -65,6 +67,7 @@ export interface PullRequestNews {
   mergeCommit: string | null;
   /** Commits by others on the branch, merges of the base aside. */
   foreignCommits: string[];
+  /** Agents read these, so in a public repository none is a stranger's. */
   comments: { id: string; author: string; text: string; path: string | null }[];
   /** Standing requests for changes by people with write access, with their inline comments. */
   changeRequests: { id: string; author: string; text: string; at: number }[];
@@ -75,6 +78,7 @@ export interface PullRequestNews {
 /** What a commit of ours would look like. */
 export interface SampleFix {
   branch: string;
+  baseBranch: string;
   message: string;
   email: string;
 }

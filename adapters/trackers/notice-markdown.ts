@@ -7,3 +7,6 @@ export const noticeMarkdown = ({ headline, sections, links }: Notice) =>
     ...sections.map(({ title, text }) => `**${title}**\n\n${prose(text)}`),
     ...links.map(({ label, url }) => `${label}: ${url}`),
   ].join('\n\n')}\n`;
+
+/** How a description shows the pictures that lie beside it. */
+export const picturesBeside = '| Before | After |\n|---|---|\n| ![Before](before.png) | ![After](after.png) |';

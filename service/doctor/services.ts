@@ -49,10 +49,14 @@ export async function checkForge(context: CheckContext, repository: Repository) 
   return forge;
 }
 
-async function checkRules({ config: { rules }, report, signal }: CheckContext, forge: Forge) {
+async function checkRules({ config: { rules, base }, report, signal }: CheckContext, forge: Forge) {
   const { branch, commit } = renderSampleNames(rules);
   const { email } = await chooseAuthor(forge, rules.author, signal);
-  const refusals = await forge.findRefusals?.({ branch: branchName(branch), message: commit, email }, signal);
+  const baseBranch = base ?? (await forge.defaultBranch());
+  const refusals = await forge.findRefusals?.(
+    { branch: branchName(branch), baseBranch, message: commit, email },
+    signal,
+  );
   for (const { reason, isCertain } of refusals ?? []) report.note('rules', isCertain ? 'failed' : 'warning', reason);
 }
 

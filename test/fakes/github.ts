@@ -35,6 +35,8 @@ export async function startGitHub(from: string, options = {}) {
     choking: [],
     /** The rules of rulesets, as the REST API lists them for a branch. */
     rules: [],
+    /** Those that only `main` has. */
+    mainRules: [],
     /** The ids of the rulesets that we may bypass. */
     bypassed: [],
     pageSize: 100,

@@ -98,7 +98,9 @@ export const history = definePhase({
       const pullRequest = entry.actor === 'issue' && entry.context.publication?.pullRequest;
       if (pullRequest) ownPullRequests.add(pullRequest.id);
     });
-    const open = (await deps.forge.openPullRequests(signal)).slice(0, ticketLimits.historyPullRequestsMax);
+    const open = (await deps.forge.openPullRequests(signal))
+      .filter(({ isFromOutside }) => !isFromOutside)
+      .slice(0, ticketLimits.historyPullRequestsMax);
     const result = {
       similarTickets: similar.flat(),
       earlierRoundsOfThisTicket: await readEarlierRounds(artifacts),

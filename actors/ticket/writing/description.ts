@@ -1,5 +1,6 @@
 import * as markdown from '../../../adapters/forges/markdown.ts';
 import { trackerKindFor } from '../../../adapters/trackers/kinds.ts';
+import { picturesBeside } from '../../../adapters/trackers/notice-markdown.ts';
 import { limits } from '../../../events/limits.ts';
 import type { Change } from '../../../lib/git/repository.ts';
 import { count, shellWord, shorten } from '../../../lib/text.ts';
@@ -95,8 +96,7 @@ function runsTable({ runs }: ProofRecord, base: string) {
 }
 
 function describePictures({ pictures, context: { ticket } }: TicketResults, details: Details) {
-  if (pictures && details.pictures === 'beside')
-    return '| Before | After |\n|---|---|\n| ![Before](before.png) | ![After](after.png) |';
+  if (pictures && details.pictures === 'beside') return picturesBeside;
   const command = inlineCode(`issue-fixer show ${ticket.key}`);
   if (!trackerKindFor(ticket)?.takesFiles)
     return `For the before and after pictures and recordings, run ${command} where Issue-Fixer runs.`;

@@ -1,9 +1,9 @@
 import type { HostedText } from '../pull-requests.ts';
+import type { Account } from './access.ts';
 import { list } from './client.ts';
 
 export interface Authored extends HostedText {
-  /** Null once the account is deleted. */
-  author: { __typename: string; login: string } | null;
+  author: Account;
 }
 
 export const authoredFields = 'id body isByUs: viewerDidAuthor author { __typename login }';

@@ -1,5 +1,6 @@
 import { RemoteError, type Repository } from '../../../lib/git/repository.ts';
 import { hasOurCommitter, type Names, type RemoteBranches, remoteBranches, type WithRemote } from '../branches.ts';
+import { writeAccess } from './access.ts';
 import { apiClient, type Client } from './client.ts';
 import { gitFailure, isForbidden, isUnauthorized } from './failures.ts';
 import { type Identity, openIdentity } from './identity.ts';
@@ -12,6 +13,7 @@ export interface Api {
   settings: Settings;
   identity: Identity;
   client: Client;
+  mayWrite: ReturnType<typeof writeAccess>;
 }
 
 /** What every part of the GitHub forge works with. */
@@ -24,7 +26,8 @@ export interface Context extends Api {
 export function connectApi(options: GitHubOptions, env: NodeJS.ProcessEnv, timing: Timing = githubLimits): Api {
   const settings = readSettings(options);
   const identity = openIdentity(settings, env, timing);
-  return { settings, identity, client: apiClient(settings, identity, timing) };
+  const client = apiClient(settings, identity, timing);
+  return { settings, identity, client, mayWrite: writeAccess(client) };
 }
 
 export const gitAuthorization = (token: string) => `Basic ${btoa(`x-access-token:${token}`)}`;

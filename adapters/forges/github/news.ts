@@ -31,6 +31,7 @@ interface PullRequest {
   state: 'OPEN' | 'CLOSED' | 'MERGED';
   closedAt: string | null;
   headRefOid: string;
+  repository: { isPrivate: boolean };
   mergeCommit: { oid: string } | null;
   commits: Page<{ commit: Commit }>;
   comments: Page<Authored>;
@@ -60,7 +61,8 @@ const reviews = list<Review>(
 const states = { OPEN: 'open', CLOSED: 'closed', MERGED: 'merged' } as const;
 
 export async function readNews(context: Context, ids: string[], signal: AbortSignal) {
-  const fields = `state closedAt headRefOid mergeCommit { oid } ${commits.first} ${comments.first} ${reviews.first}
+  const fields = `state closedAt headRefOid mergeCommit { oid } repository { isPrivate }
+    ${commits.first} ${comments.first} ${reviews.first}
     tip: commits(last: 1) { nodes { commit { ${checkedFields(await context.identity.permissions(signal))} } } }`;
   const news: PullRequestNews[] = [];
   // A token may not be allowed to read CI.
@@ -90,6 +92,13 @@ async function gatherNews(context: Context, pullRequest: PullRequest, signal: Ab
     ...(await comments.all(client, id, signal, pullRequest.comments)),
     ...submitted.flatMap((review) => [review, ...review.inline]),
   ];
+  const heard: typeof said = [];
+  for (const comment of said) {
+    if (ourMark(comment) || comment.body.trim() === '') continue;
+    // Only an administrator can let a bot in.
+    const isTeams = pullRequest.repository.isPrivate || comment.author?.__typename === 'Bot';
+    if (isTeams || (await context.mayWrite(comment.author, signal))) heard.push(comment);
+  }
 
   // Just after a push, the list of commits can still end at the old head.
   const tip = pullRequest.tip.nodes[0]?.commit;
@@ -111,9 +120,12 @@ async function gatherNews(context: Context, pullRequest: PullRequest, signal: Ab
     foreignCommits: history
       .filter((commit) => commit.parents.totalCount < 2 && !isOurs(context, commit))
       .map(({ oid }) => oid),
-    comments: said
-      .filter((comment) => !ourMark(comment) && comment.body.trim() !== '')
-      .map((comment) => ({ id: comment.id, author: loginOf(comment), text: comment.body, path: comment.path ?? null })),
+    comments: heard.map((comment) => ({
+      id: comment.id,
+      author: loginOf(comment),
+      text: comment.body,
+      path: comment.path ?? null,
+    })),
     changeRequests: standingRequests(submitted),
     failedChecks: failed ?? [],
   };

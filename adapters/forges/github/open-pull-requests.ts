@@ -12,13 +12,14 @@ interface Listed {
   headRefName: string;
   headRefOid: string;
   isByUs: boolean;
+  isCrossRepository: boolean;
 }
 
 const open = list<Listed>(
   'Repository',
   'pullRequests',
   'first: 50, states: [OPEN], orderBy: { field: CREATED_AT, direction: DESC }',
-  'id url title body headRefName headRefOid isByUs: viewerDidAuthor',
+  'id url title body headRefName headRefOid isCrossRepository isByUs: viewerDidAuthor',
 );
 const files = list<{ path: string }>('PullRequest', 'files', 'first: 100', 'path');
 
@@ -29,7 +30,8 @@ export function openPullRequestLister(api: Api) {
   const version = ({ id, headRefOid }: Listed) => `${id} ${headRefOid}`;
 
   return async (signal: AbortSignal): Promise<OpenPullRequest[]> => {
-    const first = await readRepository<{ id: string; pullRequests: Page<Listed> }>(api, `id ${open.first}`, signal);
+    type First = { id: string; isPrivate: boolean; pullRequests: Page<Listed> };
+    const first = await readRepository<First>(api, `id isPrivate ${open.first}`, signal);
     const listed = await open.all(client, first.id, signal, first.pullRequests);
     const before = known;
     const ids = listed.filter((one) => !before.has(version(one))).map(({ id }) => id);
@@ -52,6 +54,7 @@ export function openPullRequestLister(api: Api) {
       files: now.get(version(one)) ?? [],
       marker: ourMark(one)?.marker ?? null,
       ours: one.isByUs && (api.identity.isApp || ourMark(one) !== null),
+      ...(one.isCrossRepository && !first.isPrivate && { isFromOutside: true }),
     }));
   };
 }

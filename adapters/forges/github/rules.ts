@@ -4,7 +4,7 @@ import type { Api } from './context.ts';
 interface Rule {
   type: string;
   ruleset_id: number;
-  parameters?: { operator?: string; pattern?: string; negate?: boolean };
+  parameters?: { operator?: string; pattern?: string; negate?: boolean; do_not_enforce_on_create?: boolean };
 }
 
 function matches(text: string, { operator, pattern = '' }: NonNullable<Rule['parameters']>) {
@@ -27,7 +27,14 @@ function explain({ type, parameters = {} }: Rule, sample: SampleFix, signs: bool
       isCertain,
     };
   const { branch, message, email } = sample;
+  const passFirst = (what: string) =>
+    !parameters.do_not_enforce_on_create &&
+    certain(
+      `lets no one make a branch such as ${branch} before its ${what} have passed. Have it not require them on creation, or exempt such branches.`,
+    );
   const refusals: Record<string, Refusal | false> = {
+    required_status_checks: passFirst('checks'),
+    workflows: passFirst('workflows'),
     creation: certain(`lets no one make a branch such as ${branch}. Change rules.branch, or exempt such branches.`),
     required_signatures: !signs && certain('asks for signed commits. Set forge.signCommits.'),
     commit_author_email_pattern: pattern("an author's address", email, 'rules.author', !signs),
@@ -36,22 +43,36 @@ function explain({ type, parameters = {} }: Rule, sample: SampleFix, signs: bool
     branch_name_pattern: pattern('a branch name', branch, 'rules.branch', false),
     commit_message_pattern: pattern('a message', message, 'rules.commit', false),
   };
-  const stopsUpdates = ['update', 'pull_request', 'required_status_checks'].includes(type);
+  const stopsUpdates = ['update', 'pull_request', 'required_status_checks', 'workflows'].includes(type);
   const followUps = { reason: `stops further pushes to ${branch}, and so every follow-up.`, isCertain: false };
   return refusals[type] || (stopsUpdates ? followUps : null);
 }
 
+/** Of a base branch's rules, those that judge the commits which a merge brings. */
+const commitRules = ['required_signatures', 'commit_author_email_pattern', 'committer_email_pattern'];
+
 /** What the active rulesets would refuse, but for those that we may bypass. */
 export async function findRefusals({ client, settings }: Api, sample: SampleFix, signal: AbortSignal) {
-  const rules = await client.get<Rule[]>('rules/branches/{branch}', { branch: sample.branch, per_page: 100 }, signal);
+  const rulesFor = (branch: string) => client.get<Rule[]>('rules/branches/{branch}', { branch, per_page: 100 }, signal);
+  const onPush = await rulesFor(sample.branch);
+  const onMerge = (await rulesFor(sample.baseBranch)).filter(
+    ({ type, ruleset_id }) => commitRules.includes(type) && !onPush.some((rule) => rule.ruleset_id === ruleset_id),
+  );
   const refusals: Refusal[] = [];
-  for (const rule of rules) {
+  for (const rule of [...onPush, ...onMerge]) {
     const refusal = explain(rule, sample, settings.signCommits);
     if (!refusal) continue;
     type Ruleset = { name: string; current_user_can_bypass?: string };
     const ruleset = await client.get<Ruleset>(`rulesets/${rule.ruleset_id}`, {}, signal);
-    if (['always', 'exempt'].includes(ruleset.current_user_can_bypass ?? '')) continue;
-    refusals.push({ ...refusal, reason: `The ruleset "${ruleset.name}" ${refusal.reason}` });
+    const reason = `The ruleset "${ruleset.name}" ${refusal.reason}`;
+    // A person merges, so it is no help that we may bypass it.
+    if (onMerge.includes(rule))
+      refusals.push({
+        reason: `A fix may be kept from merging into ${sample.baseBranch}. ${reason}`,
+        isCertain: false,
+      });
+    else if (!['always', 'exempt'].includes(ruleset.current_user_can_bypass ?? ''))
+      refusals.push({ ...refusal, reason });
   }
   return refusals;
 }

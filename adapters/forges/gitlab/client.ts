@@ -126,6 +126,9 @@ export function connect(settings: GitLabSettings, env: NodeJS.ProcessEnv) {
         throw isStatus(error, 403, 404) ? new ClassifiedError({ kind: 'fatal' }, `${error.message} ${remedy}`) : error;
       });
 
+  /** Anyone who can sign in can read an internal project. */
+  const isPublic = async (signal: AbortSignal) => (await readProject(signal)).visibility !== 'private';
+
   /** Gives null if reading about one merge request fails. It throws only if the project cannot be read either. */
   const unlessUnreadable = <T>(signal: AbortSignal, read: () => Promise<T>) =>
     read().catch(async (error) => {
@@ -150,6 +153,7 @@ export function connect(settings: GitLabSettings, env: NodeJS.ProcessEnv) {
     withRemote,
     readAccount,
     readProject,
+    isPublic,
     unlessUnreadable,
     mayPush,
   };

@@ -24,7 +24,7 @@ export function gitlabForge(settings: GitLabSettings, { env, repository, readOnl
   async function openPullRequests(signal: AbortSignal) {
     const { mergeRequests } = api(signal);
     const account = await gitlab.readAccount(signal);
-    await gitlab.readProject(signal);
+    const isPublic = await gitlab.isPublic(signal);
     const open = await mergeRequests.all({ projectId: project, state: 'opened', ...everyPage });
     const readFiles = async (iid: number) =>
       (await unlessUnreadable(signal, () => mergeRequests.allDiffs(project, iid, everyPage)))?.flatMap((diff) => [
@@ -45,6 +45,7 @@ export function gitlabForge(settings: GitLabSettings, { env, repository, readOnl
           files: changed,
           marker,
           ours: !!marker,
+          ...(isPublic && found.source_project_id !== found.project_id && { isFromOutside: true }),
         };
       }),
     );
@@ -55,8 +56,7 @@ export function gitlabForge(settings: GitLabSettings, { env, repository, readOnl
   return {
     ...pullRequestWrites(gitlabHost(gitlab, repository), { branches, repository }),
     verify: () => verify(gitlab, branches, readOnly, unending),
-    // Anyone who can sign in can read an internal project.
-    isPublic: async (signal) => (await gitlab.readProject(signal)).visibility !== 'private',
+    isPublic: gitlab.isPublic,
     async defaultBranch() {
       const { default_branch: branch } = await gitlab.readProject(unending);
       if (!branch) throw new UsageError(`${project} is empty. Push your project to it first.`);

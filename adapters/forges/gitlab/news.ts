@@ -53,6 +53,15 @@ async function readFailedJobs(gitlab: GitLab, found: MergeRequest, rerun: boolea
   return failed;
 }
 
+/** What people wrote. Where anyone can, that is only what those wrote who may push. */
+async function writtenByTeam(gitlab: GitLab, notes: Note[], signal: AbortSignal) {
+  const written = notes.filter(({ system }) => !system);
+  if (written.length === 0 || !(await gitlab.isPublic(signal))) return written;
+  const team = new Set<number>();
+  for (const id of new Set(written.map(({ author }) => author.id))) if (await gitlab.mayPush(id, signal)) team.add(id);
+  return written.filter(({ author }) => team.has(author.id));
+}
+
 export async function readNews(
   gitlab: GitLab,
   [project, iid]: [number, number],
@@ -88,14 +97,12 @@ export async function readNews(
     // A fast-forward makes no commit of its own.
     mergeCommit: state === 'merged' ? (found.merge_commit_sha ?? found.squash_commit_sha ?? found.sha) : null,
     foreignCommits,
-    comments: notes
-      .filter(({ system }) => !system)
-      .map(({ id, author, body, position }) => ({
-        id: String(id),
-        author: author.username,
-        text: body,
-        path: position?.new_path ?? null,
-      })),
+    comments: (await writtenByTeam(gitlab, notes, signal)).map(({ id, author, body, position }) => ({
+      id: String(id),
+      author: author.username,
+      text: body,
+      path: position?.new_path ?? null,
+    })),
     changeRequests: state === 'open' ? await readChangeRequests(gitlab, found, notes, signal) : [],
     failedChecks: (state === 'open' && (await readFailed())) || [],
   };

@@ -1,11 +1,9 @@
+import type { Account } from '../../forges/github/access.ts';
 import { list, type Page } from '../../forges/github/client.ts';
 import { type Api, readRepository } from '../../forges/github/context.ts';
 import { failure } from '../../forges/github/failures.ts';
 import { readMark } from '../../forges/marked-text.ts';
 import { githubIssuesLimits } from './limits.ts';
-
-/** Null once the account is deleted. */
-export type Account = { __typename: string; login: string } | null;
 
 export interface Comment {
   id: string;

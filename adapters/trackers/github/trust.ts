@@ -1,8 +1,6 @@
-import { LRUCache } from 'lru-cache';
-import { messageOf } from '../../../lib/errors.ts';
+import type { Account } from '../../forges/github/access.ts';
 import type { Api } from '../../forges/github/context.ts';
-import { type Account, type Comment, comments, edits, type Issue, ourMarker, timeline } from './issues.ts';
-import { githubIssuesLimits } from './limits.ts';
+import { type Comment, comments, edits, type Issue, ourMarker, timeline } from './issues.ts';
 
 // Anyone can write in a public repository's issues. Whoever has write access vouches, by adding the label, for what
 // an issue says at that moment. Of what is written later, only the words of people with write access are read.
@@ -12,7 +10,7 @@ export interface Trusted {
   title: string;
   body: string;
   comments: Comment[];
-  /** The newest comment that may answer a question. Editing an older one does not change it. */
+  /** Names the newest act that may answer a question. Editing an older comment does not change it. */
   lastReply: string | null;
   /** Whether the label, if the issue has it, comes from someone who may ask for a fix. */
   isApproved: boolean;
@@ -30,30 +28,18 @@ const lastReplyIn = (all: Comment[]) => all.findLast(({ author }) => author?.__t
 export const visible = (text: string) =>
   text.replace(/^(`{3,}).*?^\1|`[^`\n]+`|<!--.*?(?:-->|(?!.))/gms, (found) => (found.startsWith('`') ? found : ''));
 
-export function trustFilter({ client }: Api, label: string) {
-  const access = new LRUCache<string, boolean>({
-    max: githubIssuesLimits.accessKeptMax,
-    ttl: githubIssuesLimits.accessKeptMs,
-  });
-
-  async function mayWrite(account: Account, signal: AbortSignal) {
-    if (account?.__typename !== 'User') return false;
-    const known = access.get(account.login);
-    if (known !== undefined) return known;
-    const { permission } = await client
-      .get<{ permission: string }>(`collaborators/${encodeURIComponent(account.login)}/permission`, {}, signal)
-      .catch((error) => (messageOf(error).includes('answered 404') ? { permission: 'none' } : Promise.reject(error)));
-    const answer = permission === 'admin' || permission === 'write';
-    access.set(account.login, answer);
-    return answer;
-  }
-
+export function trustFilter({ client, mayWrite }: Api, label: string) {
   async function find<Item>(items: Item[], matches: (item: Item) => Promise<boolean>) {
     for (const item of items) if (await matches(item)) return item;
     return undefined;
   }
 
-  async function ofPublic(issue: Issue, all: Comment[], signal: AbortSignal): Promise<Trusted> {
+  async function ofPublic(
+    issue: Issue,
+    all: Comment[],
+    firstOfOurs: Comment | undefined,
+    signal: AbortSignal,
+  ): Promise<Trusted> {
     const events = await timeline.all(client, issue.id, signal, issue.timelineItems);
     const labellings = events.filter((event) => event.label && isLabel(event.label.name, label)).reverse();
     const approval = await find(labellings, ({ actor }) => mayWrite(actor, signal));
@@ -70,11 +56,14 @@ export function trustFilter({ client }: Api, label: string) {
     const isHistoryLost = isLater(issue.lastEditedAt) && versions.length < 2;
     const body = edit ? versions[versions.indexOf(edit) - 1]?.diff : isHistoryLost ? null : issue.body;
 
-    const [heard, read]: [Comment[], Comment[]] = [[], []];
-    for (const comment of all) {
-      if (!(await isStrangers(comment.author, comment.createdAt))) heard.push(comment);
+    const read: Comment[] = [];
+    for (const comment of all)
       if (!(await isStrangers(comment.author, comment.lastEditedAt ?? comment.createdAt))) read.push(comment);
-    }
+
+    // A stranger can delete or hide their comment, so their answer is known by the label that vouches for it.
+    const reply = await find(all.toReversed(), ({ author }) => mayWrite(author, signal));
+    const isLabelledAgain = approval && firstOfOurs && approval.createdAt > firstOfOurs.createdAt;
+    const isLabelNewest = isLabelledAgain && (!reply || approval.createdAt > reply.createdAt);
 
     const isVouchedFor = approval !== undefined || (await mayWrite(issue.author, signal));
     const problem = !isVouchedFor
@@ -84,7 +73,7 @@ export function trustFilter({ client }: Api, label: string) {
       title: rename?.previousTitle ?? issue.title,
       body: visible(body ?? ''),
       comments: read.map((comment) => ({ ...comment, body: visible(comment.body) })),
-      lastReply: lastReplyIn(heard),
+      lastReply: isLabelNewest ? `label ${approval.createdAt}` : (reply?.id ?? null),
       isApproved: approval !== undefined && approval === labellings[0],
       strangersComments: all.length - read.length,
       hasStrangersEdit: Boolean(edit ?? rename),
@@ -95,7 +84,7 @@ export function trustFilter({ client }: Api, label: string) {
   return async (issue: Issue, signal: AbortSignal): Promise<Trusted> => {
     const listed = await comments.all(client, issue.id, signal, issue.comments);
     const all = listed.filter((comment) => !ourMarker(comment) && !comment.isMinimized);
-    if (!issue.repository.isPrivate) return ofPublic(issue, all, signal);
+    if (!issue.repository.isPrivate) return ofPublic(issue, all, listed.find(ourMarker), signal);
     const { title, body } = issue;
     return {
       title,

@@ -9,7 +9,8 @@ import { isWebLink } from '../links.ts';
 import { targetsOf } from '../markdown.ts';
 import { githubIssuesLimits } from './limits.ts';
 
-const uploadPath = /^\/(user-attachments\/(assets\/[\w-]+|files\/\d+\/[^/]+)|[\w.-]+\/[\w.-]+\/assets\/\d+\/[\w-]+)$/;
+const uploadPath =
+  /^\/(user-attachments\/(assets\/[\w-]+|files\/\d+\/[^/]+)|[\w.-]+\/[\w.-]+\/(assets\/\d+\/[\w-]+|files\/\d+\/[^/]+))$/;
 
 const isImageHost = ({ protocol, host }: URL) =>
   protocol === 'https:' && /^(private-)?user-images\.githubusercontent\.com$/.test(host);

@@ -1,7 +1,7 @@
 import { type Api, readRepository } from '../../forges/github/context.ts';
 import { githubLimits } from '../../forges/github/limits.ts';
 import { markText } from '../../forges/marked-text.ts';
-import { noticeMarkdown } from '../notice-markdown.ts';
+import { noticeMarkdown, picturesBeside } from '../notice-markdown.ts';
 import { type Mark, markNames, type Notice } from '../tracker.ts';
 import { comments, type Issue, ourMarker } from './issues.ts';
 import { isLabel } from './trust.ts';
@@ -45,6 +45,10 @@ export async function applyMark(api: Api, issue: Issue, mark: Mark, signal: Abor
   if (labelIds.length > 0) await api.client.mutate('removeLabelsFromLabelable', { labelableId, labelIds }, signal);
 }
 
+/** Where there is no pull request, a notice has the fix's description. The pictures that it shows are not here. */
+const descriptionIn = ({ files }: Notice) =>
+  files['description.md'] ? `\n---\n\n${String(files['description.md']).replace(picturesBeside, '')}` : '';
+
 export async function writeNotice(
   { client }: Api,
   issue: Issue,
@@ -65,7 +69,11 @@ export async function writeNotice(
     (await comments.all(client, issue.id, signal)).filter((one) => ourMarker(one) === marker);
   let ours = await listOurs();
   if (ours.length === 0) {
-    const body = markText(noticeMarkdown({ ...notice, sections }), { marker }, githubLimits.bodyMaxChars);
+    const body = markText(
+      noticeMarkdown({ ...notice, sections }) + descriptionIn(notice),
+      { marker },
+      githubLimits.bodyMaxChars,
+    );
     await client.mutate('addComment', { subjectId: issue.id, body }, signal);
     ours = await listOurs();
   }

@@ -64,7 +64,7 @@ test.skipIf(!folder)("our REST requests and the fake's answers agree with GitHub
   const parameters = { operator: 'starts_with', pattern: 'fix/', negate: false };
   host.hub.rules = [{ type: 'branch_name_pattern', ruleset_id: 1, parameters }];
   host.hub.permissions.actions = 'write';
-  await forge.findRefusals({ branch: 'fix', message: 'Fix', email: 'a@example.test' }, signal);
+  await forge.findRefusals({ branch: 'fix', baseBranch: 'main', message: 'Fix', email: 'a@example.test' }, signal);
   const publication = await publish();
   for (let run = 0; run < 2; run++) {
     host.person.runCheck(host.find(publication));

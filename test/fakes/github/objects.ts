@@ -84,6 +84,7 @@ export function pullRequestObject(hub, pullRequest) {
   return {
     ...pullRequest,
     __typename: 'PullRequest',
+    repository: { isPrivate: hub.isPrivate },
     comments: () => stale(hub, comments),
     latestReviews: reviews,
     commits: () =>

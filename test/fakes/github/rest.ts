@@ -36,7 +36,9 @@ export function restRoute(hub, app, request) {
     return guarded('rest', hub.permissions.actions, () => ({ json: { workflow_runs: runs } }));
   }
 
-  if (match('GET', '/repos/acme/web/rules/branches/.+')) return guarded('rest', true, () => ({ json: hub.rules }));
+  const ruled = match('GET', '/repos/acme/web/rules/branches/(.+)');
+  if (ruled)
+    return guarded('rest', true, () => ({ json: [...hub.rules, ...(ruled[1] === 'main' ? hub.mainRules : [])] }));
   const ruleset = match('GET', '/repos/acme/web/rulesets/(\\d+)');
   if (ruleset) {
     const json = {

@@ -224,3 +224,14 @@ test('open pull requests are listed with all of their files, and ours are known'
   await forge.openPullRequests(signal);
   expect(github.settings.diffs).toBe(1);
 });
+
+test("in a public repository a stranger's comment is no news, and a pull request from a fork is marked", async () => {
+  const { forge, person, pullRequest, branch, news } = await setUpReview({}, { isPrivate: false, users: ['ann'] });
+  person.comment(pullRequest, 'Why?');
+  person.comment(pullRequest, 'STRANGER', 'sam');
+  person.comment(pullRequest, 'STRANGER', null);
+  person.review(pullRequest, 'STRANGER', { login: 'sam', canPush: false, inline: [{ path: 'a', body: 'STRANGER' }] });
+  expect(await news()).toMatchObject({ comments: [{ text: 'Why?' }], changeRequests: [] });
+  person.open(branch, { isCrossRepository: true });
+  expect((await forge.openPullRequests(signal)).map(({ isFromOutside }) => isFromOutside)).toEqual([true, undefined]);
+});

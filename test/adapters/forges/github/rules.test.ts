@@ -1,7 +1,12 @@
 import { expect, test } from 'vitest';
 import { setUp, signal } from './set-up.ts';
 
-const sample = { branch: 'issue-fixer/WEB-1', message: 'Correct the total', email: 'bot@example.test' };
+const sample = {
+  branch: 'issue-fixer/WEB-1',
+  baseBranch: 'main',
+  message: 'Correct the total',
+  email: 'bot@example.test',
+};
 const rule = (type, parameters) => ({ type, ruleset_id: 1, parameters });
 
 test('only the rules that would stop a fix are named, each with its remedy', async () => {
@@ -25,4 +30,15 @@ test('only the rules that would stop a fix are named, each with its remedy', asy
     refusal(false, /follow-up/),
   ]);
   expect(JSON.stringify(await connect({ signCommits: true }).findRefusals(sample, signal))).not.toContain('signed');
+});
+
+test('checks that a new branch must have passed stop every fix, and the rules of the base warn of its merge', async () => {
+  const rules = [false, true].map((lenient) => rule('required_status_checks', { do_not_enforce_on_create: lenient }));
+  const mainRules = ['pull_request', 'required_signatures'].map((type) => ({ type, ruleset_id: 2 }));
+  const { forge } = await setUp({}, { rules, mainRules, bypassed: [2] });
+  expect(await forge.findRefusals(sample, signal)).toEqual([
+    { isCertain: true, reason: expect.stringContaining('before its checks have passed') },
+    { isCertain: false, reason: expect.stringContaining('follow-up') },
+    { isCertain: false, reason: expect.stringMatching(/merging into main.*forge\.signCommits/) },
+  ]);
 });

@@ -98,3 +98,13 @@ test("a merge of the base is no edit, and a fork's or a broken merge request har
   expect((await forge.openPullRequests(signal)).map(({ files }) => files)).toEqual([[], ['cart.js']]);
   expect((await publish()).pullRequest.id).toBe('42!1');
 });
+
+test("in a public project a stranger's comment is no news, and a merge request from a fork is marked", async () => {
+  const { host, forge, person, request, news } = await setUpReview();
+  host.hub.visibility = 'public';
+  person.comment(request, 'Why?');
+  person.comment(request, 'STRANGER', 'eve');
+  expect((await news()).comments).toMatchObject([{ text: 'Why?' }]);
+  person.open(request.branch, { isFromFork: true });
+  expect((await forge.openPullRequests(signal)).map(({ isFromOutside }) => isFromOutside)).toEqual([true, undefined]);
+});

@@ -5,6 +5,7 @@ import { Runtime } from '../../../../actors/runtime/runtime.ts';
 import { github as kind } from '../../../../adapters/trackers/github/kind.ts';
 import { isUpload } from '../../../../adapters/trackers/github/uploads.ts';
 import { trackerLimits } from '../../../../adapters/trackers/limits.ts';
+import { picturesBeside } from '../../../../adapters/trackers/notice-markdown.ts';
 import { UsageError } from '../../../../lib/errors.ts';
 import { MemoryLog } from '../../../simulation/memory.ts';
 import { loggerInto } from '../../../simulation/process.ts';
@@ -67,6 +68,7 @@ test.each([true, false])('uploads are read, and no other link is followed (priva
 
 test.each([
   ['https://github.com/user-attachments/files/12/console.log', true],
+  ['https://github.com/acme/web/files/12/console.log', true],
   ['https://user-images.githubusercontent.com/1/2-abc.png', true],
   ['https://github.com/user-attachments/assets/../../login', false],
   ['https://github.com.example.test/user-attachments/assets/abc', false],
@@ -113,6 +115,25 @@ describe('in a public repository', () => {
     expect((await tracker.look(issue.id)).lastReply).toBe(answer.id);
     ann.label(issue);
     expect((await tracker.read(issue.id, signal)).text.match(/LATER/g)).toHaveLength(4);
+  });
+
+  test('a question is answered by a new label, and not by a stranger who deletes a comment or writes one', async () => {
+    const { tracker, ann, sam } = await setUp({ isPrivate: false });
+    const issue = sam.open({ labels: [] });
+    const lastReply = async () => (await tracker.look(issue.id)).lastReply;
+    sam.reply(issue, 'On Safari');
+    ann.label(issue);
+    const asked = await lastReply();
+    await tracker.comment(issue.id, notice, signal);
+    issue.comments.shift();
+    sam.reply(issue, 'The cart');
+    expect(await lastReply()).toBe(asked);
+
+    ann.label(issue);
+    const answered = await lastReply();
+    expect(answered).not.toBe(asked);
+    issue.comments.pop();
+    expect(await lastReply()).toBe(answered);
   });
 
   test("a maintainer's edit counts, and an issue whose labelled text was deleted is refused", async () => {
@@ -168,4 +189,13 @@ test('shadow mode needs only to read, and a label that does not exist is named',
   const tracker = connect({ readOnly: true, label: 'ai-fxi' });
   expect([await tracker.verify(), await tracker.search()]).toEqual([[], []]);
   expect((await tracker.refusals())[0].reason).toMatch(/has no label "ai-fxi"/);
+});
+
+test('a fix without a pull request has its description in the comment, but for pictures that would not show', async () => {
+  const { tracker, ann } = await setUp();
+  const issue = ann.open();
+  const files = { 'description.md': Buffer.from(`## Cause\n\nIt adds 2.\n\n${picturesBeside}\n`) };
+  await tracker.comment(issue.id, { ...notice, files }, signal);
+  expect(issue.comments[0].body).toContain('\n## Cause\n\nIt adds 2.');
+  expect(issue.comments[0].body).not.toContain('before.png');
 });
