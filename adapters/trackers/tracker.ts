@@ -41,6 +41,8 @@ export interface Refusal {
 export interface Tracker {
   /** Throws `UsageError` if the configuration cannot work, and gives what stops only some tickets. Writes nothing. */
   verify(): Promise<string[]>;
+  /** For `doctor`: the writes that would be refused, although a ticket goes on without them. */
+  warnings?(): Promise<string[]>;
   /** The tickets that ask for a fix now. */
   search(): Promise<TicketSnapshot[]>;
   /** A fresh read, by id or key. Null if there is no such ticket, or we may not see it. */

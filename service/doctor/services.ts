@@ -28,6 +28,7 @@ export async function checkTracker({ project, config, report }: CheckContext) {
     if (problems.length > 0) throw new UsageError([...problems, 'Other tickets are not affected.'].join('\n'));
     const tickets = count((await tracker.search()).length, 'ticket');
     for (const { reason } of (await tracker.refusals?.()) ?? []) report.note(name, 'warning', reason);
+    for (const warning of (await tracker.warnings?.()) ?? []) report.note(name, 'warning', warning);
     return options.kind === 'folder'
       ? `${tickets} in the folder "${options.path}".`
       : `Its settings work, and it has ${tickets} for us.`;

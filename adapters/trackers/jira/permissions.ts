@@ -8,6 +8,8 @@ const permissionNames = {
   ADD_COMMENTS: 'Add comments',
   EDIT_ISSUES: 'Edit issues',
   TRANSITION_ISSUES: 'Transition issues',
+  CREATE_ATTACHMENTS: 'Create attachments',
+  LINK_ISSUES: 'Link issues',
 };
 
 type Permission = keyof typeof permissionNames;
@@ -18,18 +20,29 @@ interface Answer {
 
 export const projectOf = ({ key }: { key: string }) => key.replace(/-\d+$/, '');
 
+async function nameMissing(jira: Jira, wanted: Permission[], scope: object) {
+  const { permissions }: Answer = await jira.permissions
+    .getMyPermissions<Answer>({ ...scope, permissions: wanted.join() })
+    // The project or the issue has gone, which is found where it is read.
+    .catch((error) => (isPermanent(error) ? {} : Promise.reject(error)));
+  const missing = wanted.filter((key) => permissions?.[key]?.havePermission === false);
+  return missing.map((key) => `"${permissionNames[key]}"`).join(' and ');
+}
+
+/** What a comment can go without, as a sentence. */
+export async function findMissingExtras(jira: Jira, projectKey: string) {
+  const names = await nameMissing(jira, ['CREATE_ATTACHMENTS', 'LINK_ISSUES'], { projectKey });
+  if (!names) return null;
+  return `Our Jira account lacks ${names} in the project ${projectKey}, so a ticket there does not get all of its evidence and links. Grant that in the project's permissions.`;
+}
+
 /** What our account lacks, as a sentence. With no project or issue, that is what it lacks in every project. */
 export async function findMissingPermissions(jira: Jira, marks: Marks, where: string, scope = {}) {
   const needed: Permission[] = ['ADD_COMMENTS'];
   if (Object.values(marks).some((mark) => 'field' in mark)) needed.push('EDIT_ISSUES');
   if (Object.values(marks).some((mark) => 'status' in mark)) needed.push('TRANSITION_ISSUES');
-  const { permissions }: Answer = await jira.permissions
-    .getMyPermissions<Answer>({ ...scope, permissions: needed.join() })
-    // The project or the issue has gone, which is found where it is read.
-    .catch((error) => (isPermanent(error) ? {} : Promise.reject(error)));
-  const missing = needed.filter((key) => permissions?.[key]?.havePermission === false);
-  if (missing.length === 0) return null;
-  const names = missing.map((key) => `"${permissionNames[key]}"`).join(' and ');
+  const names = await nameMissing(jira, needed, scope);
+  if (!names) return null;
   return `Our Jira account lacks ${names} ${where}. Grant that in the project's permissions, or set shadow: true.`;
 }
 

@@ -12,7 +12,7 @@ import { checkAccess } from './permissions.ts';
 import type { JiraOptions } from './settings.ts';
 import type { Issue } from './shapes.ts';
 import { readSnapshot, snapshotFields } from './snapshot.ts';
-import { verify } from './verify.ts';
+import { findWarnings, verify } from './verify.ts';
 
 /** One ticket that cannot be read must not hide the others. */
 const leaveOut = (error: unknown) => (isPermanent(error) ? undefined : Promise.reject(error));
@@ -39,6 +39,7 @@ export function jiraTracker(options: JiraOptions, env: Environment): Tracker {
 
   return {
     verify: () => verify(jira, marks),
+    warnings: async () => (options.readOnly ? [] : findWarnings(jira, marks)),
     search: async () => readSnapshots(await searchIssues(jira, { jql: options.jql, fields: snapshotFields })),
     look,
 

@@ -39,32 +39,54 @@ const unfilled = (transition: Transition, mark: StatusMark) =>
     .filter(({ field, given }) => field.required && !field.hasDefaultValue && given === undefined)
     .map(({ field }) => field.name);
 
-export async function moveTo(jira: Jira, issue: Issue, mark: StatusMark, makeError: MakeError) {
-  const issueIdOrKey = issue.id;
-  const request = { issueIdOrKey, expand: 'transitions.fields' };
+/** The transitions that an issue has now, and the one of them that suits a mark best. */
+async function findTransition(jira: Jira, issue: Issue, mark: StatusMark) {
+  const request = { issueIdOrKey: issue.id, expand: 'transitions.fields' };
   const { transitions } = await jira.issues.getTransitions<{ transitions: Transition[] }>(request);
   // A transition's own name says nothing of where it leads.
   const [transition] = transitions
     .filter(({ to }) => isCalled(to, mark.status))
     .sort((a, b) => unfilled(a, mark).length - unfilled(b, mark).length);
+  return { transitions, transition };
+}
+
+const valuesFor = (jira: Jira, transition: Transition, mark: StatusMark, makeError: MakeError) =>
+  screenOf(transition, mark).flatMap(({ id, field, given }) =>
+    given === undefined ? [] : [[id, fieldValue(jira, field, given, makeError)]],
+  );
+
+function requireFilled(transition: Transition, mark: StatusMark, makeError: MakeError) {
+  const required = unfilled(transition, mark);
+  if (required.length === 0) return;
+  throw makeError(
+    `The transition "${transition.name}" requires ${choices(required)}. Give each a value under the mark's "fields".`,
+  );
+}
+
+/** Throws if the mark's fields do not suit its transition. Jira shows only those from the issue's present status. */
+export async function checkFields(jira: Jira, issue: Issue, mark: StatusMark, makeError: MakeError) {
+  const { transition } = await findTransition(jira, issue, mark);
+  if (!transition) return;
+  valuesFor(jira, transition, mark, makeError);
+  requireFilled(transition, mark, makeError);
+}
+
+export async function moveTo(jira: Jira, issue: Issue, mark: StatusMark, makeError: MakeError) {
+  const issueIdOrKey = issue.id;
+  const { transitions, transition } = await findTransition(jira, issue, mark);
   if (!transition)
     throw makeError(
       `Our account has no transition from "${issue.fields.status?.name}" to "${mark.status}". ` +
         `It can go to: ${choices(transitions.map(({ to }) => to.name))}.`,
     );
-  const values = screenOf(transition, mark).flatMap(({ id, field, given }) =>
-    given === undefined ? [] : [[id, fieldValue(jira, field, given, makeError)]],
-  );
+  const values = valuesFor(jira, transition, mark, makeError);
   try {
     const fields = values.length > 0 ? Object.fromEntries(values) : undefined;
     await jira.issues.doTransition({ issueIdOrKey, transition: { id: transition.id }, fields });
   } catch (error) {
     if (!refusedWith(error, 400, 409)) throw error;
     if (isCalled((await getIssue(jira, issue.id, ['status'])).fields.status, mark.status)) return;
-    const required = unfilled(transition, mark);
-    if (error.status === 409 || required.length === 0) throw error;
-    throw makeError(
-      `The transition "${transition.name}" requires ${choices(required)}. Give each a value under the mark's "fields".`,
-    );
+    if (error.status === 400) requireFilled(transition, mark, makeError);
+    throw error;
   }
 }

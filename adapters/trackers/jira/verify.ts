@@ -3,8 +3,15 @@ import type { Jira } from './client.ts';
 import { isPermanent, refusedWith } from './failures.ts';
 import { findIssue, searchIssues, withoutOrder } from './issues.ts';
 import { choices, fieldCalled, type MakeError, type Marks, writable } from './marks.ts';
-import { checkProject, findMissingPermissions, projectOf, requireWriteScope } from './permissions.ts';
+import {
+  checkProject,
+  findMissingExtras,
+  findMissingPermissions,
+  projectOf,
+  requireWriteScope,
+} from './permissions.ts';
 import { type Field, type Issue, isCalled, isDone, type Status } from './shapes.ts';
+import { checkFields } from './transitions.ts';
 
 const checkAddress = 'Check tracker.url, tracker.apiUrl and tracker.edition.';
 
@@ -95,4 +102,25 @@ export async function verify(jira: Jira, marks: Marks) {
     if (onScreen || Object.keys(screen ?? {}).length > 0) writable(field, mark.value, onScreen, makeError);
   }
   return [...problems.values()];
+}
+
+/** Judged by one open ticket of each project, as far as there is one. */
+export async function findWarnings(jira: Jira, marks: Marks) {
+  const samples = await sampleProjects(jira, jira.options.jql);
+  const issues = [...(await firstPage(jira, jira.options.jql)), ...samples.flatMap((sample) => sample.issues)];
+  const warnings: (string | null)[] = [];
+  for (const project of new Set([...samples.map(({ key }) => key), ...issues.map(projectOf)])) {
+    warnings.push(await findMissingExtras(jira, project));
+    const open = issues.find((issue) => projectOf(issue) === project && !isDone(issue.fields.status));
+    for (const [state, mark] of Object.entries(marks)) {
+      if (!open || !('status' in mark)) continue;
+      const makeError: MakeError = (problem) =>
+        new UsageError(`tracker.marks.${state} may fail in ${project}. ${problem}`);
+      await checkFields(jira, open, mark, makeError).catch((error) => {
+        if (error instanceof UsageError) warnings.push(error.message);
+        else if (!isPermanent(error)) throw error;
+      });
+    }
+  }
+  return warnings.filter((warning) => warning !== null);
 }

@@ -55,3 +55,17 @@ test('a token that may not write is found at the start, with no write, and in th
   expect([error instanceof UsageError, error.message]).toEqual([true, expect.stringMatching(message)]);
   await expect(tracker.mark(id, 'working', signal)).rejects.toThrow(message);
 });
+
+test.each(editions)('on %s, the writes that a ticket could go without are warned of beforehand', async (edition) => {
+  const { jira, tracker, trackerWith } = await site(edition, { marks: { declined: { status: 'Done' } } });
+  expect(await tracker.warnings()).toEqual([]);
+  jira.denied.WEB = ['CREATE_ATTACHMENTS'];
+  jira.workflow.find(({ to }) => to === 'Done').requires = ['resolution'];
+  const noEvidence = expect.stringContaining('"Create attachments" in the project WEB');
+  expect(await tracker.warnings()).toEqual([noEvidence, expect.stringMatching(/marks.declined.*requires Resolution/)]);
+
+  const given = (resolution) => trackerWith({ marks: { declined: { status: 'Done', fields: { resolution } } } });
+  expect(await given('Wontfix').warnings()).toEqual([noEvidence, expect.stringContaining('no option "Wontfix"')]);
+  expect(await given("Won't Do").warnings()).toEqual([noEvidence]);
+  expect([await tracker.verify(), await trackerWith({ readOnly: true }).warnings(), jira.writes]).toEqual([[], [], []]);
+});
