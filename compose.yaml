@@ -1,4 +1,4 @@
-# NATS, the service and any number of workers. See docs/deploying.md.
+# NATS, the service and any number of workers. See docs/reference/deploying.md.
 name: issue-fixer
 
 x-issue-fixer: &issue-fixer

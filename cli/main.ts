@@ -19,11 +19,17 @@ const program = new Command('issue-fixer')
 Examples:
   issue-fixer init && issue-fixer doctor    Set up this repository, and try every part
   issue-fixer prove e2e/cart.spec.ts        Prove your own fix, with no model
-  issue-fixer fix tickets/cart-total.md     Take one ticket to its outcome
+  issue-fixer fix tickets/cart-total.md     Fix the bug that this file describes
   issue-fixer serve                         Work on tickets as they come
-  issue-fixer show cart-total               Why is it here, and what did it cost?
+  issue-fixer show cart-total               See what became of a ticket, and what it cost
 
-Exit status: 0 done, 1 not all published or a check failed, 2 wrong usage or input, 3 the breaker is open.`,
+Exit status:
+  0  Done
+  1  A ticket was not fixed, or a proof or a check failed
+  2  Wrong usage, configuration or input
+  3  All work has stopped: see \`issue-fixer status\`
+
+The manual starts at docs/try-it.md in Issue-Fixer's folder.`,
   );
 
 type Options = { config?: string; json?: boolean; untilIdle?: boolean; failed?: boolean; until?: number };
@@ -75,7 +81,7 @@ command('unit', 'write a systemd or launchd unit that keeps `serve` running', as
   .option('--print', 'only print the unit');
 
 program.commandsGroup('Work:');
-command('fix <tickets...>', 'take Markdown files or tracker keys to their outcome', async (tickets, options) =>
+command('fix <tickets...>', 'fix these bugs: Markdown files, or keys such as WEB-12', async (tickets, options) =>
   (await import('./commands/fix.ts')).fix(tickets, options),
 );
 command(
@@ -87,7 +93,7 @@ command(
   .option('--fix <ref>', 'the code with the fix (default: the working copy)')
   .option('--app <name>', 'the app, or app/environment, if there are several')
   .option('--evidence <folder>', 'where the evidence goes (default: in the state folder)');
-command('backtest [tickets...]', 'measure it on tickets that people have already fixed', async (tickets, options) =>
+command('backtest [tickets...]', 'see how it does on bugs that people have already fixed', async (tickets, options) =>
   (await import('./commands/backtest.ts')).backtest(tickets, options),
 )
   .option('--last <n>', 'only the tickets that were fixed last (default: 50, if none is named)', wholeNumber)
@@ -105,12 +111,12 @@ command('serve', "work on the tracker's tickets as they come", async (_, options
     'with --until-idle: start no phase later than this, and leave the rest to the next run',
     minutes,
   );
-command('worker', 'take tickets from the NATS server in NATS_URL', async (_, options) =>
+command('worker', 'help a `serve` with its tickets, through NATS_URL', async (_, options) =>
   (await import('./commands/serve.ts')).worker(options),
 );
 
-program.commandsGroup('Look:');
-command('status', 'show the breaker and every ticket', async (_, options) =>
+program.commandsGroup('Inspect:');
+command('status', 'show the tickets, the spend, and why any work waits', async (_, options) =>
   (await import('./commands/status.ts')).status(options),
 );
 command('show <key>', "show one ticket's timeline, evidence and cost", async ([key = ''], options) =>
@@ -119,26 +125,26 @@ command('show <key>', "show one ticket's timeline, evidence and cost", async ([k
 command('events [key]', "print the log, or one ticket's part of it, as JSON Lines", async ([key], options) =>
   (await import('./commands/events.ts')).events(key, options),
 );
-command('replay <file>', 'fold an exported log, with no server and no effects', async ([file = ''], options) =>
+command('replay <file>', 'show the status from a file that `events` wrote', async ([file = ''], options) =>
   (await import('./commands/replay.ts')).replay(file, options),
-).option('--until <seq>', 'stop after this event', sequence);
+).option('--until <seq>', 'stop after the event with this "seq"', sequence);
 
-program.commandsGroup('Learn:');
+program.commandsGroup('Measure:');
 command('kpi', 'show what it delivers and what it costs', async (_, options) =>
   (await import('./commands/kpi.ts')).kpi(options),
 )
   .option('--from <when>', 'only tickets taken in since a date, or days ago such as 30d')
   .option('--to <when>', 'only tickets taken in before this')
   .option('--app <name>', "only one app's tickets");
-command('audit', 'write the audit report, with a roadmap', async (_, options) =>
+command('audit', 'report whether it is worth its cost, and what to change', async (_, options) =>
   (await import('./commands/audit.ts')).audit(options),
 );
-command('improve', "turn the last audit's roadmap into a draft pull request", async (_, options) =>
+command('improve', "turn the last audit's proposals into a draft pull request", async (_, options) =>
   (await import('./commands/improve.ts')).improve(options),
 );
 
 program.commandsGroup('Operate:');
-command('retry [key]', 'start a ticket over, with fresh allowances', ([key], options) => {
+command('retry [key]', 'start a ticket over, with its caps reset', ([key], options) => {
   if ((key === undefined) === !options.failed) program.error("error: give either a ticket's key or --failed");
   return operate(options, (operator) => (key === undefined ? operator.retryFailed() : operator.retry(key)));
 }).option('--failed', 'retry every failed ticket, in its original order');
@@ -151,14 +157,14 @@ command('answer <key> <text...>', "answer a waiting ticket's question", ([key = 
 command('demonstrate <key>', 'open the app, to show a bug or confirm its fix', async ([key = ''], options) =>
   (await import('./commands/demonstrate.ts')).demonstrate(key, options),
 );
-command('pause', 'start no more phases', (_, options) => operate(options, (operator) => operator.pause()));
+command('pause', 'start no new work until `resume`', (_, options) => operate(options, (operator) => operator.pause()));
 command('resume', 'undo a pause, and try at once whatever is being waited for', (_, options) =>
   operate(options, (operator) => operator.resume()),
 );
 command('drain', 'let running phases end, then stop the service and its workers', async (_, options) =>
   (await import('./commands/operate.ts')).drain(options),
 );
-command('breaker <reset>', 'close the breaker, once its cause is gone', ([word], options) => {
+command('breaker <reset>', 'let work start again after a fault has stopped all of it', ([word], options) => {
   if (word !== 'reset') program.error('error: the only breaker command is `breaker reset`');
   return operate(options, (operator) => operator.resetBreaker());
 });

@@ -1,4 +1,4 @@
-# Fixes labelled issues with no server. Save it as .github/workflows/issue-fixer.yml, and see docs/github-actions.md.
+# Fixes labelled issues with no server. Save it as .github/workflows/issue-fixer.yml, and see docs/reference/deploying.md.
 name: Issue-Fixer
 
 on:

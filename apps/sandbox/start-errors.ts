@@ -26,7 +26,7 @@ export function missingBubblewrap() {
   const remedy =
     process.platform === 'linux'
       ? 'Install it, for example with `apt install bubblewrap`.'
-      : `It runs only on Linux, so use a virtual machine: see "macOS" in ${packagePath('docs', 'deploying.md')}.`;
+      : `It runs only on Linux, so use a virtual machine: see "macOS" in ${packagePath('docs', 'reference', 'deploying.md')}.`;
   return `The sandbox needs bubblewrap, and \`bwrap\` is not on PATH. ${remedy}\n${lastResort}`;
 }
 

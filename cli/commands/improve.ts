@@ -11,7 +11,7 @@ export const improve = (options: GlobalOptions) =>
   withAuditor(options, async (deps, run) => {
     if (!deps.improve) {
       throw new UsageError(
-        'The configuration has no `improve`. Set `improve.gate` to a command that a change must pass: see docs/audit.md.',
+        'The configuration has no `improve`. Set `improve.gate` to a command that a change must pass: see docs/reference/figures.md.',
       );
     }
     if (!(await deps.runtime.load('auditor', shared)).context.published) {

@@ -49,7 +49,7 @@ export function parseConfig(text: string, name: string): Config {
   const mistakes = parsed.error.issues
     .flatMap((issue) => explain(issue, value))
     .map(({ path, text }) => (lineOf(path) ? `line ${lineOf(path)}: ${text}` : text));
-  throw new UsageError(`${name}: ${mistakes.join('; ')}. See docs/configuration.md.`);
+  throw new UsageError(`${name}: ${mistakes.join('; ')}. See docs/reference/configuration.md.`);
 }
 
 async function readConfigText(path: string) {

@@ -204,7 +204,7 @@ export const configSchema = z.strictObject({
   setup: z
     .union([shellCommand, setup])
     .optional()
-    .describe('Installs dependencies. It runs again only when a lockfile changes.'),
+    .describe('Installs dependencies. It runs again only when a file that it reads has changed.'),
   checks: z
     .array(z.union([shellCommand, z.strictObject({ run: shellCommand, junit: text.optional() })]))
     .default([])

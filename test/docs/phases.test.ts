@@ -55,7 +55,7 @@ function diagram() {
 }
 
 test('the table and the diagram of the phases are those of the machine', () => {
-  const path = packagePath('docs', 'phases.md');
+  const path = packagePath('docs', 'internals', 'phases.md');
   const generated = `<!-- generated -->\n\n${table()}\n\n${diagram()}\n\n<!-- /generated -->`;
   const wanted = readFileSync(path, 'utf8').replace(/<!-- generated -->.*<!-- \/generated -->/s, () => generated);
   if (process.env.UPDATE_DOCS) writeFileSync(path, wanted);

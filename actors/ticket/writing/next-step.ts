@@ -35,11 +35,11 @@ export function nextStepOf({ ticket, ending, publication }: TicketContext, other
         return `A developer needs to take this. If it may be made public, lift its restriction and ${run('retry')}.`;
       return `If this is wrong, add what was missed to the ticket and ${run('retry')}.`;
     case 'unfixed':
-      return 'A developer needs to take this. The diagnosis, and the spec that shows the bug, give them a start.';
+      return 'A developer needs to take this. They can start from the cause, and from the test that shows the bug.';
     case 'failed':
       return ending?.cause === 'cap.reached'
-        ? `${upperFirst(run('retry'))} to start over with fresh allowances, after raising the cap if the ticket needs more.`
-        : `This is a failure of the fixer, not a finding about the bug. Once its cause is gone, ${run('retry')}.`;
+        ? `${upperFirst(run('retry'))} to start over with the ticket's caps reset. If it needs more than they allow, raise them first.`
+        : `Issue-Fixer itself failed, which says nothing about the bug. Once the cause is gone, ${run('retry')}.`;
     default:
       if (ending?.cause === 'GONE') return 'Work starts over by itself once the ticket can be read and answered again.';
       return `${upperFirst(run('retry'))} to start it over.`;

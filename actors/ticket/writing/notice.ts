@@ -23,7 +23,7 @@ const headlines: Record<string, string> = {
   delivery: 'A fix is proven, but could not be delivered yet',
   published: 'A fix is ready for review',
   declined: 'No fix will be made',
-  unfixed: 'The bug is confirmed, but no fix held',
+  unfixed: 'The bug is confirmed, but we could not fix it',
   failed: 'Issue-Fixer could not finish',
   cancelled: 'Issue-Fixer has stopped work on this',
 };

@@ -66,7 +66,10 @@ function graphFailure(errors: GraphError[], headers: Headers) {
   // One locked conversation says nothing of our permissions.
   if (any(({ message }) => /is locked/i.test(message))) return failure({ kind: 'permanent' }, said);
   if (any(({ type, path }) => type === 'FORBIDDEN' || (type === 'NOT_FOUND' && path?.join() === 'repository'))) {
-    return failure({ kind: 'fatal' }, `${said} Check forge.repository, and the permissions in docs/github.md.`);
+    return failure(
+      { kind: 'fatal' },
+      `${said} Check forge.repository, and the permissions in docs/connect-your-services.md.`,
+    );
   }
   if (any(({ extensions }) => extensions?.code === 'undefinedField')) {
     return failure({ kind: 'fatal' }, `${said} This version of GitHub may be too old.`);

@@ -39,7 +39,7 @@ function tokenIdentity(token: string): Identity {
     withToken: (use, { isRefusal }) =>
       use(token).catch((error) => {
         if (!isRefusal(error)) throw error;
-        const remedy = `It may have expired, or lack access to the repository: see docs/github.md.`;
+        const remedy = `It may have expired, or lack access to the repository: see docs/connect-your-services.md.`;
         throw new CredentialRefused({ kind: 'fatal' }, `GitHub refused ${tokenVariable}. ${remedy}`);
       }),
     // GitHub does not say what a token may do, so everything is tried.
@@ -52,7 +52,9 @@ function readApp(env: NodeJS.ProcessEnv) {
   if (!appId || !installationId || !pem) {
     const missing = appVariables.filter((name) => !env[name]?.trim());
     const other = missing.length === appVariables.length ? `, or a token in ${tokenVariable}` : '';
-    throw new UsageError(`GitHub needs an App${other}. For the App, set ${missing.join(', ')}: see docs/github.md.`);
+    throw new UsageError(
+      `GitHub needs an App${other}. For the App, set ${missing.join(', ')}: see docs/connect-your-services.md.`,
+    );
   }
   if (!/^[1-9]\d*$/.test(installationId)) {
     throw new UsageError("GITHUB_APP_INSTALLATION_ID must be the number that ends the installation's address.");

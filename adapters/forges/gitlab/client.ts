@@ -55,7 +55,8 @@ export type GitLab = ReturnType<typeof connect>;
 export function connect(settings: GitLabSettings, env: NodeJS.ProcessEnv) {
   const host = safeUrl('url', settings.url);
   const token = env[tokenVariable]?.trim() ?? '';
-  if (!/^\S+$/.test(token)) throw new UsageError(`Set ${tokenVariable} to an access token: see docs/gitlab.md.`);
+  if (!/^\S+$/.test(token))
+    throw new UsageError(`Set ${tokenVariable} to an access token: see docs/connect-your-services.md.`);
   const basic = Buffer.from(`oauth2:${token}`).toString('base64');
   const hide = (text: string) => text.replaceAll(token, '[hidden]').replaceAll(basic, '[hidden]');
   const remedy = `Check forge.url, forge.repository and ${tokenVariable}, which may have expired.`;

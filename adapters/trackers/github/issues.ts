@@ -89,7 +89,7 @@ async function query({ client, settings }: Api, text: string, variables: object,
   const { data, errors } = await client.queryEach<Answer>(text, { owner, name, ...variables }, signal);
   const refused = errors.find(({ type }) => type === 'FORBIDDEN');
   if (!data.repository || refused) {
-    const remedy = 'Check tracker.repository, and the permissions in docs/github-issues.md.';
+    const remedy = 'Check tracker.repository, and the permissions in docs/connect-your-services.md.';
     throw failure({ kind: 'fatal' }, `GitHub refused: ${(refused ?? errors[0])?.message} ${remedy}`);
   }
   return { ...data, repository: data.repository, broken: errors.filter(({ type }) => type !== 'NOT_FOUND') };

@@ -17,7 +17,7 @@ export function baseUrl(setting: string, value: string) {
 export function credentialsFrom(env: Environment, isCloud: boolean) {
   const required = (name: string, what: string) => {
     const value = env[name]?.trim();
-    if (!value) throw new UsageError(`${name} is not set. Set it to ${what}: see docs/jira.md.`);
+    if (!value) throw new UsageError(`${name} is not set. Set it to ${what}: see docs/connect-your-services.md.`);
     return value;
   };
   const token = required('JIRA_API_TOKEN', isCloud ? 'an Atlassian API token' : 'a personal access token');
