@@ -1,6 +1,7 @@
 // A Playwright trace is a zip file of events, a line of JSON each, and of the files that the page loaded.
 import { isUtf8 } from 'node:buffer';
 import { unzipSync, zipSync } from 'fflate';
+import { insidePath } from './browser/inside-program.ts';
 import { credentialHeader } from './browser/protocol.ts';
 import { createHider, secretsOf } from './browser/secrets.ts';
 import { proofLimits } from './limits.ts';
@@ -77,9 +78,19 @@ function dropBodies({ request, response }: Exchange, entries: Entries) {
   }
 }
 
+type Stacks = { files: string[]; stacks: [call: string, frames: [file: number, ...unknown[]][]][] };
+
+/** The calls with which we take pictures and read values. They would bury the spec's own among them. */
+function listOurCalls(entries: Entries) {
+  const { files, stacks }: Stacks = JSON.parse(String(entries['trace.stacks'] ?? '{"files":[],"stacks":[]}'));
+  const ours = files.indexOf(insidePath('fixtures.cjs'));
+  return new Set(stacks.filter(([, frames]) => frames[0]?.[0] === ours).map(([call]) => call));
+}
+
 /**
- * A run's trace without any cookie or credential that it sent or received. With the `secrets` of a sign-in, it also
- * loses those, the stored session, and the bodies of calls and documents. Undefined if it cannot be read.
+ * A run's trace without our own calls, and without any cookie or credential that it sent or received. With the
+ * `secrets` of a sign-in, it also loses those, the stored session, and the bodies of calls and documents. Undefined
+ * if it cannot be read.
  */
 export function cleanTrace(trace: Buffer, secrets?: string[]) {
   try {
@@ -88,7 +99,11 @@ export function cleanTrace(trace: Buffer, secrets?: string[]) {
     const exchanges: Exchange[] = network.map(({ snapshot }) => snapshot);
     const credentials = [...new Set(exchanges.flatMap(takeCredentials))];
     if (secrets) for (const exchange of exchanges) dropBodies(exchange, entries);
-    const events = linesOf(entries['trace.trace']).map((line) => JSON.parse(line));
+    const ourCalls = listOurCalls(entries);
+    // Their snapshots stay, since later ones refer to them.
+    const events = linesOf(entries['trace.trace'])
+      .map((line) => JSON.parse(line))
+      .filter(({ callId }) => !ourCalls.has(callId));
     for (const { type, options } of events) if (type === 'context-options') delete options?.storageState;
     const cleaned = { ...entries, 'trace.network': joinEvents(network), 'trace.trace': joinEvents(events) };
     return pack(hideInEntries(cleaned, createHider([...(secrets ?? []), ...secretsOf({ credentials })])));

@@ -14,10 +14,10 @@ async function seeTrace(page) {
   const dashboard = new URL(page.url());
   const link = page.getByRole('link', { name: 'Open the trace: Before' });
   const [viewer] = await Promise.all([page.context().waitForEvent('page'), link.click()]);
-  await viewer
-    .getByRole('treeitem', { name: /expected/ })
-    .first()
-    .click();
+  viewer.setDefaultTimeout(120_000);
+  await viewer.getByRole('treeitem', { name: /^Click/ }).click();
+  await see(viewer.getByRole('treeitem', { name: /Screenshot|Evaluate/ }), 'our own calls').toHaveCount(0);
+  await viewer.getByRole('tab', { name: 'After' }).click();
   await see(viewer.frameLocator('iframe.snapshot-visible').locator('output')).toHaveText('2');
 
   const { origin, searchParams } = new URL(viewer.url());
