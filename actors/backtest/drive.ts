@@ -17,7 +17,7 @@ import { stepSettings } from '../ticket/perform.ts';
 import { openRunContext, requireHealthyBase } from '../ticket/run-context.ts';
 import { ticketWorkflow } from '../ticket/workflow.ts';
 
-export interface Driving extends Pick<RunnerDeps, 'watchDisk'> {
+export interface Driving extends Pick<RunnerDeps, 'watchDisk' | 'liveSteps'> {
   /** Asked before each step. */
   caps(): Promise<Caps>;
   /** No step starts after the first, and the second ends the one that runs. */
@@ -38,7 +38,8 @@ async function probeBase(deps: PhaseDeps, id: string, context: TicketContext, st
   return within(allowedMs, stopping, async (signal) => {
     const subject = { context, artifacts, slot: 0, signal };
     try {
-      await requireHealthyBase(deps, subject, await openRunContext(deps, subject));
+      // Only `triage` can say whether a broken page is the ticket's very bug, so `prepare` judges that afterwards.
+      await requireHealthyBase(deps, subject, await openRunContext(deps, subject), { mayBeBrokenOnLoad: true });
       return null;
     } catch (error) {
       if (stopping.aborted) return null;
@@ -72,7 +73,7 @@ function withoutAppHolds(workflow: Workflow<TicketContext>, onBroken: (reason: s
 /** Takes an admitted ticket through its workflow in the first slot. Outages are waited out, and a spent cap is not. */
 export async function driveTicket(deps: PhaseDeps, id: string, driving: Driving): Promise<End> {
   const { runtime, artifactStore } = deps;
-  const { draining, stopping, watchDisk } = driving;
+  const { draining, stopping, watchDisk, liveSteps } = driving;
   const claim = { worker: `backtest/${randomUUID()}`, lease: 0 };
   const currentSettings = async () => stepSettings(deps, await driving.caps());
   let broken: string | null = null;
@@ -82,7 +83,7 @@ export async function driveTicket(deps: PhaseDeps, id: string, driving: Driving)
       broken = reason;
     },
   );
-  const runner = new StepRunner({ runtime, artifactStore, watchDisk }, workflow, draining);
+  const runner = new StepRunner({ runtime, artifactStore, watchDisk, liveSteps }, workflow, draining);
   stopping.addEventListener('abort', runner.stop);
   try {
     for (let isProbed = false; ; ) {

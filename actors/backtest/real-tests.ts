@@ -23,7 +23,8 @@ export const belongsToTests = (path: string) =>
   mayHoldTests(path) ||
   /(^|\/)(tests?|specs?|e2e|cypress|__(tests|snapshots|mocks|fixtures)__)\/|-snapshots\//.test(path);
 
-const isBrowserTest = (source: string) => /@playwright\/test|\(\s*\{[^}]*\bpage\b/.test(source);
+/** A suite may have fixtures of its own, and is then known by a test that takes `page`. A unit test may only pass one. */
+const isBrowserTest = (source: string) => /@playwright\/test|async\s*(function\s*)?\(\s*\{[^}]*\bpage\b/.test(source);
 
 /** Whether the spec passed, whatever else the judge holds against the change. Null if it was not run. */
 export function passedIn({ verdict, record }: Pick<Validation, 'record'> & { verdict: string }) {

@@ -82,8 +82,14 @@ export async function openRunContext(
  * Parks the app's environment if specs cannot work on the unmodified base, since that is no ticket's fault.
  * Otherwise it gives warnings. `routes` are pages that the ticket needs besides its own.
  */
-export async function requireHealthyBase(deps: AppDeps, job: Subject, runContext: TicketRunContext, routes?: string[]) {
-  const tolerates: ProbeRequest['tolerates'] = (await isBrokenOnLoad(job.artifacts)) ? ['broken', 'empty'] : [];
+export async function requireHealthyBase(
+  deps: AppDeps,
+  job: Subject,
+  runContext: TicketRunContext,
+  { routes, mayBeBrokenOnLoad }: { routes?: string[]; mayBeBrokenOnLoad?: boolean } = {},
+) {
+  const isTheBug = mayBeBrokenOnLoad || (await isBrokenOnLoad(job.artifacts));
+  const tolerates: ProbeRequest['tolerates'] = isTheBug ? ['broken', 'empty'] : [];
   try {
     return await deps.prover.probe({ ...runContext, links: runContext.app.links, routes, tolerates });
   } catch (error) {
@@ -105,6 +111,6 @@ export async function unlessParked<Result extends { verdict?: string; record?: P
 ) {
   const { verdict, record } = result;
   const mayBeOurs = verdict === 'BLOCKED' || (verdict === 'NOT_REPRODUCED' && record?.refused.length);
-  if (mayBeOurs) await requireHealthyBase(deps, job, runContext, record?.routes);
+  if (mayBeOurs) await requireHealthyBase(deps, job, runContext, { routes: record?.routes });
   return result;
 }

@@ -1,5 +1,5 @@
 import { existsSync, statSync } from 'node:fs';
-import { resolve } from 'node:path';
+import { dirname, join, resolve } from 'node:path';
 import { backtestLimits } from '../../actors/backtest/limits.ts';
 import { ticketOf } from '../../actors/leader/intake.ts';
 import { readMarker } from '../../adapters/forges/forge.ts';
@@ -7,6 +7,7 @@ import { isLocalForge } from '../../adapters/forges/kinds.ts';
 import type { Archive, PastTicket } from '../../adapters/trackers/archive.ts';
 import { findPastFile, listTicketFiles } from '../../adapters/trackers/folder/archive.ts';
 import { trackerKindOf } from '../../adapters/trackers/kinds.ts';
+import { isWithin } from '../../apps/sandbox/folders.ts';
 import { messageOf, UsageError } from '../../lib/errors.ts';
 import { once } from '../../lib/once.ts';
 import type { Backtest, FixedTicket } from '../../projections/backtest/record.ts';
@@ -67,10 +68,24 @@ async function readFixedBy({ project, history }: Sources, fixedBy: string, locat
   return to ? history.commitsBetween(from, to) : [await history.commit(from)];
 }
 
+/** The commit that files a ticket, edits it or takes it away names it too, and fixes nothing. */
+async function withoutPaperwork({ project: { root }, history }: Sources, { snapshot }: PastTicket, commits: Commit[]) {
+  const { location } = snapshot;
+  if (!existsSync(location)) return commits;
+  const own = isWithin(dirname(location), root) ? location : dirname(location);
+  const isPaperwork = async (commit: Commit) => {
+    const paths = (await history.pathsOf(commit)).map((path) => join(root, path));
+    return paths.includes(location) && paths.every((path) => isWithin(own, path));
+  };
+  const paperwork = await Promise.all(commits.map(isPaperwork));
+  return commits.filter((_, index) => !paperwork[index]);
+}
+
 async function findFix(sources: Sources, past: PastTicket): Promise<Commit[]> {
   if (past.fixedBy) return readFixedBy(sources, past.fixedBy, past.snapshot.location);
   const { indexes } = await sources.branches();
-  return indexes.map(({ fixOf }) => fixOf(past)).find((commits) => commits.length > 0) ?? [];
+  const naming = indexes.map(({ fixOf }) => fixOf(past)).find((commits) => commits.length > 0);
+  return withoutPaperwork(sources, past, naming ?? []);
 }
 
 /** The ticket with its fix, or why it cannot be used. */

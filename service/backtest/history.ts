@@ -49,11 +49,15 @@ export async function openHistory(root: string, folder: string) {
   const isWhole = (commit: string) =>
     git(['rev-list', '--objects', '--no-walk', '--quiet', commit]).then(() => true, nullOnExit(1, 128));
 
+  const pathsOf = async ({ id, parents }: Commit) => (await changes(parents[0] ?? id, id)).map(({ path }) => path);
+
   return {
     /** For the forge to fetch into. */
     repository,
     has,
     readFile,
+    /** What a commit changed. */
+    pathsOf,
     /** Newest first. */
     commitsOf: (head: string) => log(`--max-count=${backtestLimits.commitsMax}`, head),
     commit: async (id: string) => (await log('--no-walk', id))[0] as Commit,
@@ -67,8 +71,7 @@ export async function openHistory(root: string, folder: string) {
       if (!(await isWhole(base)) || !(await isWhole(last.id)))
         return `The checkout lacks the files of ${base.slice(0, 7)}. Use a clone that was made without --filter.`;
       const files = new Set<string>();
-      for (const { id, parents } of commits)
-        for (const { path } of await changes(parents[0] ?? id, id)) files.add(path);
+      for (const commit of commits) for (const path of await pathsOf(commit)) files.add(path);
       if (files.size === 0) return `Its fix, ${last.id.slice(0, 7)}, changes no file.`;
       return { base, fix: last.id, fixedAt: last.at, files: [...files] };
     },

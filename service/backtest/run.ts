@@ -50,7 +50,9 @@ async function work(service: Service, sources: Sources, { backtest, capUsd }: Pl
   const shutdown = new Shutdown().onSignals((message) => view.say(`\n${message}`));
   void service.nats.lost.then(shutdown.stop);
   const { draining, stopping } = shutdown;
-  const shares = { draining, stopping, caps: cappedAt(runtime, config.caps, capUsd), watchDisk: diskWatcher(project) };
+  const liveSteps = await openLiveSteps(service.nats.connection);
+  const caps = cappedAt(runtime, config.caps, capUsd);
+  const shares = { draining, stopping, caps, liveSteps, watchDisk: diskWatcher(project) };
   const inTurn = pLimit(1);
   const save = () => inTurn(() => catchUp(service, backtest).then(() => saveBacktest(project, backtest)));
   const stops: { blocker?: Blocker; mistake?: UsageError } = {};
@@ -80,7 +82,7 @@ async function work(service: Service, sources: Sources, { backtest, capUsd }: Pl
   const progress = view.showProgress(
     board,
     open.map(({ ticket }) => ticketId(ticket)),
-    await openLiveSteps(service.nats.connection),
+    liveSteps,
   );
   const worked = new AbortController();
   const following = runtime.log.read({ after: board.overview.seq, follow: worked.signal }, progress.apply);

@@ -49,7 +49,8 @@ test('each ticket is graded against its real fix, sees nothing later, and leaves
   library.commit({ 'library.txt': future }, future);
   project.git('-C', 'vendor', '-c', 'protocol.file.allow=always', 'pull', '--quiet');
   library.remove();
-  project.commit({ 'notes.txt': future }, 'Update the library');
+  // A page that crashes may be the next ticket's very bug, whatever its words are, so that ticket is counted.
+  project.commit({ 'notes.txt': future, 'index.html': '<script>missing()</script>' }, 'Update the library');
   const later = project.commit({ 'index.html': `${counter.files['index.html']}\n`, broken: '' }, 'Mend the layout');
   const mended = project.commit({ broken: null }, 'Mend the install');
   project.git('tag', '--annotate', '--message', future, future);

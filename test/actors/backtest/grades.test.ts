@@ -13,7 +13,9 @@ import { makeSlotPool, signal } from '../../support/slot-pool.ts';
 
 test("the real fix's tests judge ours, but only where a check runs them and they tell a fix from none", async () => {
   const { repository, slot, base, commit } = await makeSlotPool({ total: '2\n' });
-  const fix = await commit({ total: '1\n', 'test/total.sh': 'grep -qf test/wanted total', 'test/wanted': '^1\n' });
+  // No browser test, although it speaks of a page.
+  const script = 'grep -qf test/wanted total # list({ page: 2 })';
+  const fix = await commit({ total: '1\n', 'test/total.sh': script, 'test/wanted': '^1\n' });
   const files = ['total', 'test/total.sh', 'test/wanted'];
   const artifacts = await ArtifactTree.open(memoryArtifacts(), 'ticket', null);
   const job = { context: { ...initialContext, app: 'shop', base }, artifacts, slot: 0, signal };

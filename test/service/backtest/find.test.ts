@@ -163,6 +163,18 @@ test('a ticket file names its fix by a commit or a range, or a commit names the 
   expect(found.skipped).toEqual([{ key: 'wrong', reason: expect.stringContaining('"nowhere", which is no commit') }]);
 });
 
+test('a commit that only files or edits a ticket is no fix of it', async () => {
+  const { change, commit, open } = setUp();
+  commit({ 'tickets/web-1.md': '# A bug', 'tickets/web-1.png': '', 'tickets/web-2.md': '# Open' }, 'File web-1, web-2');
+  const [base, fix] = [change('Other work'), change('Mend web-1')];
+  commit({ 'tickets/web-1.md': '# A bug\n\nDone.' }, 'Close web-1');
+
+  const found = await findLast(await open({}), 50);
+
+  expect(fixes(found)).toEqual({ 'web-1': { base, fix, files: ['2.js'] } });
+  expect(found.skipped).toMatchObject([{ key: 'web-2' }]);
+});
+
 test('a ticket file reads as it did before the fix, unless its name was then that of another bug', async () => {
   const { open, write } = setUp();
   const text = '# The total is wrong\n\nAdd a coupon to the cart, and the total stays.\n';
