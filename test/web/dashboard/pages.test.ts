@@ -48,6 +48,8 @@ test('every page fits a phone, however long its words, and follows light and dar
     for (const summary of await page.locator('summary').all()) await summary.click();
     expect(await page.evaluate(() => document.documentElement.scrollWidth), path).toBe(340);
   }
+  const heights = await page.locator('.top nav a').evaluateAll((all) => all.map((one) => one.offsetHeight));
+  expect(Math.max(...heights), 'no name of a page is broken in two').toBeLessThan(50);
   const ground = () => page.evaluate(() => Number(/\d+/.exec(getComputedStyle(document.body).backgroundColor)));
   expect(await ground()).toBeGreaterThan(200);
   await page.emulateMedia({ colorScheme: 'dark' });
@@ -174,6 +176,32 @@ test('the commit that brought the bug is named, and the parts of the diff that t
   await see(page.locator('#diff .badge')).toHaveText(['not proven', 'not proven', 'not tried']);
   await see(page.locator('#diff')).toContainText(/a b\/é\.js.*passes without the change at lines 3-4\./s);
   await see(page.locator('#introduced .unproven')).toHaveCount(0);
+});
+
+test('a proof says what the spec saw, that it was counted, and which runs were thrown away', async () => {
+  const run = (side: string, outcome: string, detail = '') => ({ side, commit: 'abc', outcome, detail, durationMs: 1 });
+  const pairs = Array(8)
+    .fill([run('candidate', 'passed'), run('reverted', 'failed')])
+    .flat();
+  const message = 'Expected: "1"\nReceived: <b>2</b>\n\nCall log:\n  - waiting for the count';
+  const record = {
+    ...{ specSha256: '', browser: '', laterAssertions: [], inventsAnswers: false, invented: [], basePageErrors: [] },
+    ...{ runs: [run('base', 'failed'), ...pairs], assertion: { line: 1, column: 1, title: '', message } },
+    ...{ intermittent: true, discarded: [run('candidate', 'invalid', 'The machine was busy.')] },
+    removedErrors: ['TypeError: no count'],
+  };
+  const { url, addTicket } = await openDashboard();
+  const ticket = await addTicket(
+    { key: 'A-1' },
+    { folder: 'confirm', files: { 'result.json': JSON.stringify(record) } },
+  );
+  const { page, go } = await visit(url);
+  await go(ticket);
+
+  await see(page.locator('#proof pre')).toHaveText(['Expected: "1" Received: <b>2</b>', 'TypeError: no count']);
+  await see(page.locator('#counted')).toContainText('failed 8 of 8 runs without the fix, and 0 of 8 with it');
+  await page.getByText('1 run thrown away').click();
+  await see(page.getByText('The machine was busy.')).toBeVisible();
 });
 
 test('a backtest is listed as it goes on, and its report can be read', async () => {

@@ -2,12 +2,12 @@ import { confirm } from '../../../actors/ticket/phases/confirm.ts';
 import { patchPath, specPath } from '../../../actors/ticket/shared-artifacts.ts';
 import { readResults, type TicketResults } from '../../../actors/ticket/writing/results.ts';
 import type { Reach } from '../../../proof/reach/reach.ts';
-import { html, type Markup } from '../../report/markup.ts';
+import { html } from '../../report/markup.ts';
 import type { TicketView } from '../ticket-view.ts';
 import { beforeAndAfter } from './comparison.ts';
 import { diff } from './diff.ts';
 import { fileList, textOf } from './files.ts';
-import { badge, facts, section, table } from './parts.ts';
+import { badge, facts, folded, section, table } from './parts.ts';
 import { proofRecord } from './runs.ts';
 
 const verdicts = (head: string, rows: [name: string, outcome: string, detail: string][]) =>
@@ -17,9 +17,6 @@ const verdicts = (head: string, rows: [name: string, outcome: string, detail: st
     rows.map(([name, outcome, detail]) => [html`<code>${name}</code>`, badge(outcome), detail]),
     'runs',
   );
-
-const folded = (id: string, title: string, content: Markup) =>
-  html`<details id="${id}"><summary>${title}</summary>${content}</details>`;
 
 async function introducedBy({ artifacts }: TicketView, commit: NonNullable<TicketResults['introduction']>) {
   const { hash, subject, author, reason } = commit;
@@ -54,6 +51,10 @@ ${verdicts(
   checks.map(({ command, outcome, summary }) => [command, outcome, `It ${summary}`]),
 )}
 ${verdicts(
+  "The repository's test",
+  known.silencedTests.map(({ name, how }) => [name, 'changed', `It ${how}.`]),
+)}
+${verdicts(
   'Challenge',
   challenges.map(({ name, outcome, reason }) => [name, outcome, reason]),
 )}
@@ -63,6 +64,7 @@ ${spec && folded('spec', 'The spec', html`<p class="apart"><a href="${fileLink(s
     Cause: analysis?.cause,
     Change: fix?.summary,
     Review: review?.reason,
+    'Not checked': review?.notChecked?.join(' '),
   });
 
   return html`${[

@@ -28,6 +28,9 @@ export const empty = (text: string) => html`<p class="empty">${sentences(text)}<
 export const section = (id: string, title: string, content: Markup | Markup[], aside?: Markup | string | false) =>
   html`<section id="${id}" aria-labelledby="${id}-title"><header><h2 id="${id}-title">${title}</h2>${aside && html`<span>${aside}</span>`}</header>${content}</section>`;
 
+export const folded = (id: string, title: string, content: Markup) =>
+  html`<details id="${id}"><summary>${title}</summary>${content}</details>`;
+
 /** It can be scrolled by keyboard. */
 export const code = (content: Markup | Markup[] | string, style = '') =>
   html`<pre class="${style}" tabindex="0"><code>${content}</code></pre>`;

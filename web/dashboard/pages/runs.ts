@@ -1,7 +1,11 @@
+import { describeCounting } from '../../../actors/ticket/writing/proof-parts.ts';
 import type { LiveRun } from '../../../events/live.ts';
-import type { ProofRecord, Side } from '../../../proof/runs.ts';
+import { count } from '../../../lib/text.ts';
+import { withoutCallLog } from '../../../proof/in-words.ts';
+import type { ProofRecord, RunRow, Side } from '../../../proof/runs.ts';
 import { html } from '../../report/markup.ts';
-import { badge, duration, table } from './parts.ts';
+import { banner } from './layout.ts';
+import { badge, code, duration, facts, folded, table } from './parts.ts';
 
 const sides: Record<Side, string> = { base: 'On the base', candidate: 'With the fix', reverted: 'Fix taken away' };
 
@@ -19,8 +23,28 @@ export function runsTable(runs: Pick<LiveRun, 'side' | 'commit' | 'result'>[], w
   return html`${rows.length > 0 && table(['Run', 'Spec', 'Time', 'Detail'], rows, 'runs')}`;
 }
 
-export function proofRecord({ runs, browser, specSha256, inventsAnswers, invented }: ProofRecord) {
-  return html`${runsTable(runs.map(({ side, commit, ...result }) => ({ side, commit, result })))}
+const rowsOf = (runs: RunRow[]) => runs.map(({ side, commit, ...result }) => ({ side, commit, result }));
+
+/** What makes a proof weaker than it looks. */
+function cautions(record: ProofRecord) {
+  const { runs, intermittent, inventsAnswers, invented } = record;
+  const isCounted = intermittent && runs.some(({ side }) => side === 'reverted');
+  const counting = isCounted ? describeCounting(record) : 'So a run may pass without the fix.';
+  return [
+    intermittent && banner('counted', 'warn', 'This bug comes and goes', counting),
+    inventsAnswers &&
+      banner('invented', 'warn', "The spec makes up its backend's answers, so it proves less", invented.join(', ')),
+  ];
+}
+
+export function proofRecord(record: ProofRecord) {
+  const { runs, discarded, assertion, removedErrors, refused, browser, specSha256 } = record;
+  const quoted = (texts: string[]) => texts.length > 0 && code(texts.join('\n\n'), 'wrapped');
+  return html`${cautions(record)}${facts({
+    'Without the fix': assertion && quoted([withoutCallLog(assertion.message)]),
+    'Errors that the fix removes': quoted(removedErrors),
+    'Kept from the page': quoted(refused),
+  })}${runsTable(rowsOf(runs))}
 <p class="note">${[browser, `spec ${specSha256.slice(0, 12)}`].filter(Boolean).join(' · ')}</p>
-${inventsAnswers && html`<p class="note">The spec makes up its backend's answers, so it proves less: ${invented.join(', ')}</p>`}`;
+${discarded.length > 0 && folded('discarded', `${count(discarded.length, 'run')} thrown away, and not counted`, runsTable(rowsOf(discarded)))}`;
 }
