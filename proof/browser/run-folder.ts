@@ -55,7 +55,9 @@ const isWorker = 'process.env.TEST_WORKER_INDEX !== undefined';
 const configFile = (early: PlaywrightTestConfig) => `module.exports = ${JSON.stringify(early)};
 if (${isWorker}) {
   require('./load-compiler.ts');
-  require(${JSON.stringify(insidePath('wait-for-spec.cjs'))}).waitForSpec();
+  const { keepSpecLines, waitForSpec } = require(${JSON.stringify(insidePath('wait-for-spec.cjs'))});
+  keepSpecLines();
+  waitForSpec();
   module.exports = require('./config.json');
 }`;
 

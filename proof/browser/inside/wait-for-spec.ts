@@ -4,6 +4,8 @@ import { join } from 'node:path';
 import { proofLimits } from '../../limits.ts';
 import { milestones, runFolderVariable, settingsFile } from '../protocol.ts';
 
+export { keepSpecLines } from './spec-lines.ts';
+
 /** Playwright needs its configuration as soon as the file has been loaded, so this wait has to block. */
 export function waitForSpec() {
   process.stdout.write(milestones.ready);
