@@ -3,6 +3,7 @@ import { evidenceFiles, fullRecording, type RunResult } from './evidence.ts';
 import { listSteps } from './in-words.ts';
 import { comesAndGoes, isSampled, judgeSample, outcomesOf } from './judge/count.ts';
 import { listPageTroubles } from './judge/failures.ts';
+import { describeLastPage } from './judge/load.ts';
 import { judgeRun } from './judge/run.ts';
 import { disagree, judgeBase, pageErrorsOf, runsNeeded, toRows } from './judge/series.ts';
 import { proofLimits } from './limits.ts';
@@ -128,8 +129,11 @@ export async function confirm(deps: ProofDeps, request: Request): Promise<Confir
       evidenceFiles('before', telling),
     );
     // The reporter is told this reason, and a page that we cut off from its backend may be all that is wrong.
-    const causes = judgement.verdict === 'REPRODUCED' ? [] : record.refused.slice(0, 1);
-    return { ...judgement, reason: [judgement.reason, ...causes].join(' '), record, files };
+    const lastPage = telling && judgeRun(telling.run).outcome === 'invalid' ? describeLastPage(telling.run) : [];
+    const causes = judgement.verdict === 'REPRODUCED' ? [] : [...lastPage, ...record.refused.slice(0, 1)];
+    // On the last line of a call log, a cause would be dropped with that log.
+    const reason = [judgement.reason, ...causes].join(judgement.reason.includes('\n') ? '\n' : ' ');
+    return { ...judgement, reason, record, files };
   } catch (error) {
     return { ...unproven, ...blockedBy(error) };
   }

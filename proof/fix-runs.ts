@@ -3,7 +3,16 @@ import { confirm, lingerAfter } from './confirm.ts';
 import { fullRecording, type RunResult } from './evidence.ts';
 import { isCounted, judgeCount, outcomesOf } from './judge/count.ts';
 import { judgeRun } from './judge/run.ts';
-import { type Confirmed, judgeFix, runsNeeded, toDiscarded, toRows, waitedInVain } from './judge/series.ts';
+import {
+  type Confirmed,
+  isStalled,
+  judgeFix,
+  runsNeeded,
+  timedOutReason,
+  toDiscarded,
+  toRows,
+  waitedInVain,
+} from './judge/series.ts';
 import { proofLimits } from './limits.ts';
 import type { Prover, Validation } from './prover.ts';
 import { runUntilDecided } from './quiet-runs.ts';
@@ -25,7 +34,7 @@ interface Runs {
 }
 
 /** `confirmed` is the record of the base that the verdict rests on. */
-type Judged = Runs & Pick<Validation, 'verdict' | 'reason' | 'flaky'> & { confirmed: ProofRecord };
+type Judged = Runs & Pick<Validation, 'verdict' | 'reason' | 'flaky' | 'isMachineBusy'> & { confirmed: ProofRecord };
 
 export const didNotPass = (run: SpecRun) => judgeRun(run).outcome !== 'passed';
 
@@ -87,22 +96,56 @@ async function runBothSides(deps: ProofDeps, request: Request, flaky: boolean) {
   return { ...learned, after: sides[0] ?? [], before: sides[1] ?? [] };
 }
 
-/** A busy machine can time out every assertion with the fix, just as the bug does. One quiet run tells them apart. */
+/**
+ * A busy machine can time out every assertion with the fix, just as the bug does. So can the first compile of a page
+ * that only the fix leads to. One quiet run, with such pages warmed up, tells them apart.
+ */
 async function runUsualSeries(deps: ProofDeps, request: Request) {
   const runs = await runBothSides(deps, request, request.flaky);
-  if (runs.quiet || !runsOf(runs.after).map(judgeRun).every(waitedInVain)) return runs;
+  const wasCold = runs.routes.some((route) => !runs.warmed.includes(route));
+  if ((runs.quiet && !wasCold) || !runsOf(runs.after).map(judgeRun).every(waitedInVain)) return runs;
+  const loaded = { ...request.loaded, routes: runs.routes };
   const results: RunResult[] = [];
   await runUntilDecided(deps, request, {
-    spec: request.loaded,
+    spec: loaded,
     isolation: runs.isolation,
     tallies: [{ side: 'candidate', commit: request.candidate, runsMax: () => 1, results, optionsFor: () => ({}) }],
     isDecided: () => results.length > 0,
   });
   const all = { ...runs, after: [...runs.after, ...results] };
   if (runsOf(results).some(didNotPass)) return all;
-  const again = await runBothSides(deps, request, true);
-  const why = 'The runs with the fix timed out, and one on a quiet machine did not.';
+  const again = await runBothSides(deps, { ...request, loaded }, runs.flaky || !wasCold);
+  const why = wasCold
+    ? 'The runs with the fix timed out on a page that had not been warmed up.'
+    : 'The runs with the fix timed out, and one on a quiet machine did not.';
   return { ...again, discarded: [...discardAll(why, request, all), ...again.discarded] };
+}
+
+/** Passes with the fix are not made again because the run without it stalled. Only that one is. */
+async function repeatStalledRevert<Made extends Runs & { routes: string[] }>(
+  deps: ProofDeps,
+  request: Request,
+  runs: Made,
+): Promise<Made> {
+  const { candidate, reverted } = sidesOf(runs);
+  if (candidate.some(didNotPass) || !reverted.map(judgeRun).some(isStalled)) return runs;
+  const results: RunResult[] = [];
+  const { discarded } = await runUntilDecided(deps, request, {
+    spec: { ...request.loaded, routes: runs.routes },
+    isolation: runs.isolation,
+    tallies: [
+      {
+        side: 'reverted',
+        commit: request.base,
+        runsMax: () => 1,
+        results,
+        optionsFor: () => ({ records: ['picture'] }),
+      },
+    ],
+    isDecided: () => results.length > 0,
+  });
+  const stalled = toDiscarded(timedOutReason, toRows('reverted', request.base, reverted));
+  return { ...runs, before: results, discarded: [...runs.discarded, ...stalled, ...discarded] };
 }
 
 /** Whether the record shows enough failures on this very base. */
@@ -112,14 +155,15 @@ const stillHolds = ({ confirmation, base }: Request, flaky: boolean) =>
 /** Runs the spec with the fix and without it: in the usual series, or by counting if the bug comes and goes. */
 export async function judgeByRuns(deps: ProofDeps, request: Request): Promise<Judged> {
   if (request.confirmation.intermittent) return count(deps, request);
-  const runs = await runUsualSeries(deps, request);
+  const runs = await repeatStalledRevert(deps, request, await runUsualSeries(deps, request));
   const sides = sidesOf(runs);
   const judged = (confirmed: ProofRecord & Confirmed) => ({
     ...{ ...runs, confirmed },
     ...judgeFix(sides, confirmed, runs.flaky),
   });
   const passedWithout = !sides.reverted.every(didNotPass);
-  if (sides.candidate.some(didNotPass) || (stillHolds(request, runs.flaky) && !passedWithout)) {
+  const hasStalled = sides.reverted.map(judgeRun).some(isStalled);
+  if (hasStalled || sides.candidate.some(didNotPass) || (stillHolds(request, runs.flaky) && !passedWithout)) {
     return judged(request.confirmation);
   }
 

@@ -1,6 +1,6 @@
 import { AppStartError } from '../apps/workspace/slot.ts';
 import { BackendDownError } from './backend.ts';
-import { findLoadProblem, type LoadProblem, listWarnings } from './judge/load.ts';
+import { findLoadProblem, type LoadProblem, listWarnings, rejectionRemedy } from './judge/load.ts';
 import { proofLimits } from './limits.ts';
 import type { RunContext } from './prover.ts';
 import { type ProofDeps, withRunningApp } from './running-app.ts';
@@ -17,7 +17,7 @@ export interface ProbeRequest extends RunContext {
   tolerates?: LoadProblem['kind'][];
 }
 
-/** Our own sandbox is what stops the page, so another install would not help. */
+/** Our own sandbox, or the address that we use, is what stops the page, so another install would not help. */
 class CutOffError extends AppStartError {}
 
 interface Load {
@@ -48,11 +48,12 @@ const describe = ({ route, problem, run }: Load) => [
   ...(problem?.kind === 'uncompiled' ? [] : listWarnings(run)),
 ];
 
+const isAbsent = ({ problem }: Load) => problem?.kind === 'missing' || problem?.kind === 'rejected';
 const works = ({ problem }: Load) => !problem;
 
-function fail(Failure: typeof AppStartError, failed: Load): never {
+function fail(Failure: typeof AppStartError, failed: Load, ...remedies: string[]): never {
   throw new Failure(
-    [...describe(failed), 'The server did start.'].join('\n'),
+    [...describe(failed), ...remedies, 'The server did start.'].join('\n'),
     failed.serverLog.slice(-proofLimits.specTextCharsMax),
   );
 }
@@ -74,20 +75,22 @@ async function loadPages(deps: ProofDeps, request: ProbeRequest) {
 async function probeOnce(deps: ProofDeps, request: ProbeRequest) {
   if (request.app.suite) await readSuite(request, request.app.suite);
   const loads = await loadPages(deps, request);
+  const rejected = loads.filter(({ problem }) => problem?.kind === 'rejected');
+  if (rejected[0] && rejected.length === loads.length) fail(CutOffError, rejected[0], rejectionRemedy);
   const working = loads.filter(works);
   // What we also keep from a page that works, such as its analytics, is not what stops another.
   const harmless = working.flatMap(({ run }) => run.refused);
   for (const loaded of loads) {
     const kind = loaded.problem?.kind;
-    if (!kind || kind === 'missing' || request.tolerates?.includes(kind)) continue;
+    if (!kind || isAbsent(loaded) || request.tolerates?.includes(kind)) continue;
     if (loaded.run.refused.some((refusal) => !harmless.includes(refusal))) fail(CutOffError, loaded);
     if (working.length === 0 && kind !== 'empty') fail(AppStartError, loaded);
   }
 
-  const isNowhere = loads.every(({ problem }) => problem?.kind === 'missing');
+  const isNowhere = loads.every(isAbsent);
   const serverLog = loads.findLast(({ run }) => run.serverLog)?.run.serverLog?.slice(-proofLimits.specTextCharsMax);
   return [
-    ...new Set(loads.filter(({ problem }) => isNowhere || problem?.kind !== 'missing').flatMap(describe)),
+    ...new Set(loads.filter((loaded) => isNowhere || !isAbsent(loaded)).flatMap(describe)),
     ...(isNowhere ? [nowhereRemedy] : []),
     ...(serverLog ? [`The server's last output:\n${serverLog.trim()}`] : []),
   ];

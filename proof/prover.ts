@@ -65,7 +65,10 @@ export interface Confirmation extends ProofResult<'REPRODUCED' | 'NOT_REPRODUCED
 }
 
 /** Its files are `after.png`, `after.webm` and `side-by-side.png`. */
-export type Validation = ProofResult<'FIXED' | 'NOT_FIXED' | 'REGRESSION' | 'BLOCKED'>;
+export interface Validation extends ProofResult<'FIXED' | 'NOT_FIXED' | 'REGRESSION' | 'BLOCKED'> {
+  /** It is BLOCKED by timeouts that the code without the fix had too, so the same fix should be tried again. */
+  isMachineBusy?: boolean;
+}
 
 export interface ChallengeResult {
   /** The spec's file name. */

@@ -1,6 +1,6 @@
 import type { RunResult } from './evidence.ts';
 import { judgeRun } from './judge/run.ts';
-import { isolationNeeded, isStalled, toDiscarded, toRows } from './judge/series.ts';
+import { isolationNeeded, isStalled, timedOutReason, toDiscarded, toRows } from './judge/series.ts';
 import { proofLimits } from './limits.ts';
 import type { RunContext } from './prover.ts';
 import { type ProofDeps, type RunningApp, withRunningApp } from './running-app.ts';
@@ -48,7 +48,7 @@ export async function runUntilDecided(deps: ProofDeps, context: RunContext, requ
       discarded.push(...toDiscarded(why, toRows(side, commit, runs)));
     if (result.discarded) discard('The dev server recompiled during the run.', [result.discarded]);
     if (isStalled(judgeRun(result.run)) && stalls++ < proofLimits.countStallsMax) {
-      discard('A run timed out, and the machine may have been busy.');
+      discard(timedOutReason);
       return runNext(tally);
     }
     results.push(result);

@@ -105,7 +105,10 @@ export const describeRows = ({ runs, discarded }: ProofRecord, told = '') => [
 export function describeDifference(before: SpecRun, after: SpecRun) {
   // Each server has a port of its own.
   const [was = '', is = ''] = [before, after].map((run) =>
-    joinParts(describeRun({ ...run, steps: comparable(run.steps), stacks: [] })).replace(/(?<=localhost):\d+/g, ''),
+    joinParts(describeRun({ ...run, steps: comparable(run.steps), stacks: [] })).replace(
+      /(?<=localhost|\/\/[\w.-]+):\d+/g,
+      '',
+    ),
   );
   const lines = structuredPatch('before', 'after', was, is, '', '', { context: 2 }).hunks.flatMap((hunk) => hunk.lines);
   return section(

@@ -125,7 +125,7 @@ export interface Observations {
   /** Empty if the browser did not start. */
   browser: string;
   visits: Visit[];
-  /** The app's addresses that a tab was at, also those that redirected it or loaded no document. */
+  /** The app's addresses that a tab was at or asked for, also those that redirected it or loaded no document. */
   addresses: string[];
   /** Why the last page is not the app, such as a compile error on it. */
   pageFault: string | null;

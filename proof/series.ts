@@ -136,7 +136,8 @@ export async function runSeries(deps: ProofDeps, context: RunContext, request: R
     const rerun = planRerun(runs, conditions, resetsBackend(context));
     if (!rerun) {
       const isolation = isolationNeeded(runs.flat(), conditions.isolation, resetsBackend(context));
-      return { sides, flaky: conditions.flaky, quiet: conditions.quiet, isolation, routes, discarded };
+      const { flaky, quiet } = conditions;
+      return { sides, flaky, quiet, isolation, routes, warmed: spec.routes, discarded };
     }
     discard(rerun.why, runs);
     [spec, conditions] = [{ ...spec, routes }, rerun];

@@ -25,7 +25,7 @@ export async function validate(deps: ProofDeps, request: Parameters<Prover['vali
     }
 
     const judged = await judgeByRuns(deps, { ...request, loaded, confirmation: { ...confirmation, assertion } });
-    const { verdict, reason, flaky, confirmed, after, before } = judged;
+    const { verdict, reason, flaky, isMachineBusy, confirmed, after, before } = judged;
     const all = runsOf([...after, ...before]);
     const record: ProofRecord = {
       ...confirmed,
@@ -44,7 +44,7 @@ export async function validate(deps: ProofDeps, request: Parameters<Prover['vali
       ...evidenceFiles('after', is),
       'side-by-side.png': was?.picture && is?.picture && (await deps.runner.sideBySide([was.picture, is.picture])),
     });
-    return { verdict, reason, flaky, record, files };
+    return { verdict, reason, flaky, isMachineBusy, record, files };
   } catch (error) {
     return { ...unproven, ...blockedBy(error) };
   }

@@ -64,6 +64,8 @@ export async function validateOn(
 ) {
   const validation = made ?? (await deps.prover.validate(await validationRequest(job, runContext, candidate, flaky)));
   await file(deps, job, 'validate', await unlessParked(deps, job, runContext, validation));
+  // A verdict would cost the fix its round.
+  if (validation.isMachineBusy) throw new ClassifiedError({ kind: 'retryable' }, validation.reason);
   return validation;
 }
 

@@ -11,6 +11,10 @@ const supervisor = { hostPath: packagePath('dist', 'apps', 'services', 'supervis
 export const databasesIn = ({ services = [] }: App) => services.filter((service) => typeof service === 'string');
 export const commandsIn = ({ services = [] }: App) => services.filter((service) => typeof service === 'object');
 
+/** What stands before each line that a service prints. */
+export const nameOf = (service: DatabaseName | { run: string }) =>
+  typeof service === 'string' ? service : service.run.trim().replace(/\s*\n\s*/g, ' ');
+
 /** Whether its servers hold data that a run can change without any sign of it in the browser. */
 export const hasOwnData = ({ services = [], seed }: App) => services.length > 0 || seed !== undefined;
 
@@ -46,7 +50,7 @@ export async function planServices(
         port: databases[name].port,
         ...databases[name].service(join(sandbox.pathOf(dataMount), name)),
       })),
-      ...(isServer ? commandsIn(app) : []).map((command) => ({ name: command.run, ...command })),
+      ...(isServer ? commandsIn(app) : []).map((command) => ({ name: nameOf(command), ...command })),
     ],
     last,
     isQuiet: !isServer,

@@ -72,6 +72,7 @@ async function start(service: Service) {
     await sleep(pollMs);
     if (failure !== 0) process.exit(failure);
   }
+  if (port) say('It listens.');
   return { ...service, child, ended };
 }
 

@@ -6,6 +6,8 @@ export const workspaceLimits = {
   seedMs: 10 * minute, // Years of migrations take a minute or two.
   serverStartMs: 10 * minute, // Long enough to build an app before previewing it.
   serverPollMs: 20, // A proof waits for several servers, and a refused connection costs next to nothing.
+  pollsPerSchemeCheck: 150, // Every few seconds, since a server may log a request in the wrong scheme.
+  schemeCheckMs: 2 * second, // A server may wait for ever for the rest of such a request.
   checkoutReadMaxBytes: 32 * mebibyte, // JUnit for about 100,000 tests.
   checkoutReadMs: minute, // Git needs a second for 20,000 files, and for ever for a pipe named .gitignore.
   checkoutPatchMaxBytes: 32 * mebibyte, // Far above any fix that a person would review.

@@ -42,6 +42,18 @@ async function answers(endpoint: Endpoint, { protocol, host, hostname }: URL, si
   }
 }
 
+/** The origin at which the server answers, if that has the other of HTTP and HTTPS. */
+async function findOtherScheme(endpoint: Endpoint, origin: URL, signal: AbortSignal) {
+  const other = new URL(origin);
+  other.protocol = origin.protocol === 'https:' ? 'http:' : 'https:';
+  const answersOther = await within(workspaceLimits.schemeCheckMs, signal, (limited) =>
+    answers(endpoint, other, limited),
+  );
+  // One that answers both may have come up just now.
+  const isOther = answersOther && !(await answers(endpoint, origin, signal));
+  return isOther && !signal.aborted ? `${other.protocol}//${other.hostname}:$PORT` : undefined;
+}
+
 export type StartedServer = Omit<Server, 'moveTo' | 'hasReadEdits'> & Inspector;
 
 /** Takes the checkout over, and disposes of it if the server does not start or is stopped. */
@@ -92,9 +104,12 @@ export async function startServer(
       hasEnded = true;
     });
 
+    let otherOrigin: string | undefined;
     const isReady = await within(workspaceLimits.serverStartMs, signal, async (limited) => {
-      while (!hasEnded && !limited.aborted) {
+      for (let polls = 1; !hasEnded && !limited.aborted && !otherOrigin; polls++) {
         if (await answers(serves, origin, limited)) return true;
+        if (polls % workspaceLimits.pollsPerSchemeCheck === 0)
+          otherOrigin = await findOtherScheme(serves, origin, limited);
         await sleep(workspaceLimits.serverPollMs);
       }
       return false;
@@ -104,6 +119,11 @@ export async function startServer(
       const { exitCode, output, exceeded } = await ended;
       const server = `The server \`${app.serve}\`${app.services?.length ? ', or one of its services,' : ''}`;
       if (exceeded) throw new AppStartError(`${server} did not start. ${exceeded}`, output);
+      if (otherOrigin) {
+        const scheme = origin.protocol.slice(0, -1).toUpperCase();
+        const message = `The server \`${app.serve}\` does not speak ${scheme}. Give the app \`origin: ${otherOrigin}\`.`;
+        throw new AppStartError(message, output);
+      }
       const ending =
         exitCode === null
           ? `did not answer within ${minutesOf(workspaceLimits.serverStartMs)}`

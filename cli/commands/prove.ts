@@ -16,9 +16,15 @@ export async function prove(spec: string, options: Options) {
   const signal = new Shutdown().onSignals(() => say('Stopping.')).draining;
 
   // An install or a first compile can take minutes.
-  const reminder = setInterval(say, minute, 'Still at it.').unref();
+  const running = new Set<string>();
+  const remind = () =>
+    say(running.size > 0 ? `Still waiting for ${[...running].join(', ')}.` : 'Still setting up or starting the app.');
+  const reminder = setInterval(remind, minute).unref();
   const project = await openProject(options);
-  const onRun = (event: RunEvent) => event.result && say(`  ${describeRunEvent(event)}`);
+  function onRun(event: RunEvent) {
+    running[event.result ? 'delete' : 'add'](describeRunEvent({ ...event, result: null }));
+    if (event.result) say(`  ${describeRunEvent(event)}`);
+  }
   const { summary, ...result } = await proveChange(project, { ...options, spec, signal, onProgress: say, onRun }).catch(
     (error) => {
       throw signal.aborted ? new Error('It was stopped before there was a verdict.') : error;

@@ -1,4 +1,5 @@
 // What it says of an app that one of its pages loaded as it did, with no spec acting on it.
+import { shorten } from '../../lib/text.ts';
 import { proofLimits } from '../limits.ts';
 import { pageFaults } from '../page-faults.ts';
 import type { FailedLoad, PageContent, SpecRun } from '../runs.ts';
@@ -10,8 +11,9 @@ export interface LoadProblem {
   /**
    * No spec can run on a page that is `uncompiled`, `unanswered` or `elsewhere`. One that is `broken`, or `empty`
    * but for a shell, a spinner or an error, may be a ticket's bug. `missing`: there is no page at that address.
+   * `rejected`: the server objects to the request itself, as to a host name that it does not know.
    */
-  kind: 'uncompiled' | 'unanswered' | 'elsewhere' | 'broken' | 'empty' | 'missing';
+  kind: 'uncompiled' | 'unanswered' | 'elsewhere' | 'broken' | 'empty' | 'missing' | 'rejected';
   /** The rest of a sentence that begins with the page. */
   text: string;
   /** Nothing says why, so the page may only be slow. */
@@ -23,6 +25,13 @@ const some = <T>(items: T[]) => items.slice(0, proofLimits.probeFindingsMax);
 const showsNoContent = ({ items, hasMain }: PageContent) =>
   items.filter(({ inMain }) => inMain || !hasMain).every(isErrorOrSpinner);
 
+/** Frameworks answer an unknown host name with 400 or 421, or with a 403 that says so. */
+function findRejection(status: number, page: PageContent | null): LoadProblem | undefined {
+  const said = shorten(some(page?.items.map(({ text }) => text) ?? []).join(' '), proofLimits.valueCharsMax);
+  if (status !== 400 && status !== 421 && !(status === 403 && /\bhosts?\b/i.test(said))) return undefined;
+  return { kind: 'rejected', text: `answers with status ${status}${said && `, and says "${said}"`}.` };
+}
+
 export function findLoadProblem(run: SpecRun): LoadProblem | undefined {
   const { page, pageFault } = run;
   const visit = run.visits.at(-1);
@@ -33,7 +42,8 @@ export function findLoadProblem(run: SpecRun): LoadProblem | undefined {
   if (!visit?.status) return { kind: 'unanswered', text: 'gave the browser no answer.', mayBeSlow: !visit };
   if (pageFault?.startsWith(pageFaults.uncompiled)) return { kind: 'uncompiled', text: `does not work: ${pageFault}` };
   if (visit.status >= 500) return { kind: 'broken', text: `answers with status ${visit.status}.` };
-  if (visit.status >= 400) return { kind: 'missing', text: `answers with status ${visit.status}.` };
+  if (visit.status >= 400)
+    return findRejection(visit.status, page) ?? { kind: 'missing', text: `answers with status ${visit.status}.` };
   if (!page) return { kind: 'broken', text: 'freezes or crashes its tab.', mayBeSlow: !pageFault };
 
   const scripts = listFailedLoads(run).filter(({ own, type }) => own && type === 'script');
@@ -51,6 +61,16 @@ export function findLoadProblem(run: SpecRun): LoadProblem | undefined {
       mayBeSlow: page.items.some(({ busy }) => busy),
     };
   return undefined;
+}
+
+export const rejectionRemedy =
+  'If the server accepts only certain host names, add one of them, as in `origin: http://127.0.0.1:$PORT`.';
+
+/** What was wrong with the page on which a run came to nothing. A timeout alone does not say. */
+export function describeLastPage(run: SpecRun) {
+  const problem = findLoadProblem(run);
+  if (!problem || !['rejected', 'missing', 'broken'].includes(problem.kind) || run.pageFault) return [];
+  return [`The last page ${problem.text}`, ...(problem.kind === 'rejected' ? [rejectionRemedy] : [])];
 }
 
 function remedyFor({ own, type, status }: FailedLoad, serverLog = '') {

@@ -35,6 +35,8 @@ export interface Conditions {
   flaky: boolean;
 }
 
+export const timedOutReason = 'A run timed out, and the machine may have been busy.';
+
 /** Why all these runs must be made again, and how, if they may have been disturbed. */
 export function planRerun(sides: SpecRun[][], used: Conditions, resetsBackend = false) {
   const isolation = isolationNeeded(sides.flat(), used.isolation, resetsBackend);
@@ -53,7 +55,7 @@ export function planRerun(sides: SpecRun[][], used: Conditions, resetsBackend = 
     isolation: isolation === 'overlapping' ? 'sequential' : isolation,
     quiet: true,
     flaky: used.flaky || counted.some(disagree),
-    why: 'A run timed out, and the machine may have been busy.',
+    why: timedOutReason,
   } as const;
 }
 
@@ -118,9 +120,10 @@ export function judgeBase(runs: SpecRun[], flaky: boolean, earlier?: SpecRun): B
 }
 
 export interface FixVerdict {
-  verdict: 'FIXED' | 'NOT_FIXED' | 'REGRESSION';
+  verdict: 'FIXED' | 'NOT_FIXED' | 'REGRESSION' | 'BLOCKED';
   reason: string;
   flaky: boolean;
+  isMachineBusy?: boolean;
 }
 
 /** What `confirm` found on the base. */
@@ -158,12 +161,20 @@ export function judgeFix(
   const judgements = candidate.map(judgeRun);
   const needed = runsNeeded(flaky);
   const without = reverted.map(judgeRun)[0];
+  const mayBeSlowness = (judgement: Judgement) =>
+    judgement.outcome === 'passed' || isStalled(judgement) || waitedInVain(judgement);
+  // That code ran to its end when the bug was confirmed, and holds nothing of the fix.
+  const hasStalled = without !== undefined && isStalled(without);
+  if (hasStalled && judgements.every(mayBeSlowness)) {
+    const reason = `The fix was not judged: even without it the spec ran out of time, which it had not before. The machine may be too busy, so try again when it is quieter. ${describeJudgement(without)}`;
+    return { verdict: 'BLOCKED', reason, flaky, isMachineBusy: true };
+  }
   const failsAgain =
     without !== undefined && signatureOf(without) === signatureOf({ outcome: 'failed', assertions: [base.assertion] });
   const refuse = (reason: string): FixVerdict => ({
     verdict: 'NOT_FIXED',
     reason,
-    flaky: flaky || disagree(candidate) || !failsAgain,
+    flaky: flaky || disagree(candidate) || !(failsAgain || hasStalled),
   });
 
   if (disagree(candidate)) return refuse(`With the fix, the runs disagreed.\n${listRuns(judgements)}`);

@@ -16,7 +16,7 @@ interface Traits {
   writes: boolean;
   /** Browser functions that it replaces in order to answer for the backend. */
   invented: string[];
-  /** What it gives to `goto`. */
+  /** What it gives to `goto`, and the addresses that it waits for. */
   routes: string[];
   /** It uploads something. */
   setsFiles: boolean;
@@ -59,6 +59,16 @@ const noTraits = (): Traits => ({
   filePaths: [],
 });
 
+function routesIn(path: NodePath): string[] {
+  const call = path.isCallExpression() ? (nameOf(path.node.callee) ?? '') : '';
+  if (!path.isCallExpression() || !/^(goto|waitForURL|toHaveURL)$/.test(call)) return [];
+  const [given] = path.get('arguments');
+  const route: unknown = given?.isRegExpLiteral() ? given.node.pattern.replaceAll('\\/', '/') : given?.evaluate().value;
+  if (typeof route !== 'string') return [];
+  // Of a pattern, only one that spells a path out.
+  return call === 'goto' ? [route] : (/^(?:\*\*|\.\*)?((?:\/[\w-]+)+\/?)\$?$/.exec(route)?.slice(1) ?? []);
+}
+
 function noteTraits(traits: Traits, path: NodePath) {
   const member = memberOf(path) ?? '';
   const assigned = assignedMember(path) ?? '';
@@ -71,10 +81,7 @@ function noteTraits(traits: Traits, path: NodePath) {
   if (standsIn) traits.invented.push(`window.${assigned}`);
   const text = textOf(path.node);
   if (text && filePath.test(text)) traits.filePaths.push(text);
-  if (path.isCallExpression() && nameOf(path.node.callee) === 'goto') {
-    const route: unknown = path.get('arguments')[0]?.evaluate().value;
-    if (typeof route === 'string') traits.routes.push(route);
-  }
+  traits.routes.push(...routesIn(path));
 }
 
 /** Of a module of the repository. No rule applies to it, since no model wrote it. */

@@ -9,7 +9,7 @@ import { localPortsIn, readSource } from './ports.ts';
 import type { Server, Site } from './server.ts';
 
 /** An entry of `apps`. */
-export interface FoundApp extends Pick<Server, 'name' | 'serve' | 'framework' | 'env'> {
+export interface FoundApp extends Pick<Server, 'name' | 'serve' | 'framework' | 'origin' | 'env'> {
   port?: number;
   services?: (DatabaseName | { run: string; port: number })[];
   seed?: string;
@@ -60,7 +60,7 @@ function connect(files: Files, server: Server, backends: Server[]): Stack {
 
 /** Vite or webpack that only compile the scripts of a site's own pages. */
 const isBundlerOf = (files: Files, site: Site, { folder, framework }: Server) =>
-  ['Vite', 'webpack'].includes(framework ?? '') &&
+  ['Vite', 'webpack', 'Rsbuild', 'Parcel'].includes(framework ?? '') &&
   (folder === site.folder || folder === '.' || posix.dirname(folder) === site.folder) &&
   files.find(folder, /^((src|public)\/)?index\.html$|^(svelte|react-router)\.config\./).length === 0;
 

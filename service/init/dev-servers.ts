@@ -15,6 +15,11 @@ const devServers: [framework: string, command: RegExp, args: string, usualPort: 
   ['Nuxt', /^nux[ti] dev\b/, port, 3000],
   ['Astro', /^astro dev\b/, port, 4321],
   ['React Router', /^react-router dev\b/, port, 5173],
+  ['Remix', /^remix vite:dev\b/, `${port} --strictPort`, 5173],
+  ['Gatsby', /^gatsby develop\b/, port, 8000],
+  ['Rsbuild', /^rsbuild( dev\b| -|$)/, port, 3000],
+  ['Parcel', /^parcel(?! (build|watch)\b)( |$)/, port, 1234],
+  ['Ember', /^ember (serve|server|s)\b/, port, 4200],
   ['Vue CLI', /^vue-cli-service serve\b/, port, 8080],
   ['webpack', /^webpack( serve|-dev-server)\b/, port, 8080],
   ['Create React App', /^(react-scripts|craco) start\b/, '', 3000],
@@ -38,17 +43,23 @@ function namedPort(files: Files, folder: string, script: string) {
   return Number((/(?:--port[ =]|-p |\bPORT=)(\d+)/.exec(script) ?? inSettings)?.[1]);
 }
 
+function findOrigin(files: Files, folder: string, script: string) {
+  const isSecure =
+    /(--ssl|--https|\bHTTPS=true)( |$)|--experimental-https-cert\b/.test(script) ||
+    /[[,]\s*basicSsl\(|^\s*https:\s*\{/m.test(files.textOf(folder, /^vite\.config\.\w+$/));
+  return isSecure ? 'https://localhost:$PORT' : undefined;
+}
+
 /** A script such as `dev` may only start others, of which one is the dev server. */
 function scriptedApp(files: Files, member: Package): Server[] {
   const { folder } = member;
   for (const { name, command } of serveScripts.flatMap((script) => expandScript([], member, script))) {
     const found = findDevServer(command);
     if (!found) continue;
-    const [framework, , args, usualPort] = found;
+    const [framework, , args, defaultPort] = found;
     const serve = runScript(member, name, args);
-    return [
-      { name: nameOf(member), folder, serve, framework, usualPort: namedPort(files, folder, command) || usualPort },
-    ];
+    const usualPort = namedPort(files, folder, command) || defaultPort;
+    return [{ name: nameOf(member), folder, serve, framework, usualPort, origin: findOrigin(files, folder, command) }];
   }
   return [];
 }

@@ -54,6 +54,16 @@ function settingVariables(settings: string) {
   });
 }
 
+/** Django answers 400 for any host name that a written-out list lacks. */
+function findOrigin(settings: string) {
+  const lists = [...settings.matchAll(/^ALLOWED_HOSTS(?::[^=\n]*)? \+?= (?:[[(]([^\])]*)|.*)/gm)];
+  const hosts = lists.map(([, list = '']) => [...list.matchAll(/["']([^"']+)["']/g)].map(([, host = '']) => host));
+  if (hosts.some((list) => list.length === 0 || list.some((host) => /^(\*|\.?localhost)$/.test(host)))) return;
+  const names = hosts.flat().filter((host) => /^[a-z\d.-]+$/.test(host) && host !== '0.0.0.0');
+  const host = names.includes('127.0.0.1') ? '127.0.0.1' : names[0]?.replace(/^\./, '');
+  return host && `http://${host}:$PORT`;
+}
+
 /** An address that is read from variables is pointed at our server. One that is written out is made there. */
 function connectToPostgres(settings: string) {
   const block = /["']ENGINE["']:[^\n]*post(gres|gis)[\s\S]*?\n\s*\}/.exec(settings)?.[0] ?? '';
@@ -119,6 +129,7 @@ function readDjango(files: Files, folder: string, compose: Compose): Site {
     serve: manage('runserver --noreload $PORT'),
     framework: 'Django',
     usualPort: 8000,
+    origin: findOrigin(settings),
     needs: {
       databases,
       env: Object.fromEntries([...settingVariables(settings), ...connection.env]),

@@ -83,7 +83,7 @@ export function describeStack(repository: Repository, stack: Stack) {
   const services = [...databases, ...apis.map((api) => ({ run: api.server.serve, port: api.port }))];
   const seed = chain([...(databases.includes('postgres') ? compose.seed : []), ...needs.flatMap((each) => each.seed)]);
   const app: FoundApp = {
-    ...{ name: server.name, serve: server.serve, framework: server.framework, port },
+    ...{ name: server.name, serve: server.serve, framework: server.framework, port, origin: server.origin },
     services: services.length > 0 ? services : undefined,
     seed: seed || undefined,
     env: Object.keys(env).length > 0 ? env : undefined,

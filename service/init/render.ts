@@ -17,11 +17,12 @@ const inline = (value: unknown) =>
     .trimEnd()
     .replace(/^\[ (.*) \]$/, '[$1]');
 
-const appLines = ({ name, serve, framework, port, services, seed, env, links = [] }: FoundApp) => [
+const appLines = ({ name, serve, framework, port, origin, services, seed, env, links = [] }: FoundApp) => [
   `  - name: ${inline(name)}`,
   ...(framework ? [] : ['    # A guess. It must be a shell command that serves the app on $PORT.']),
   `    serve: ${inline(serve)}`,
   ...(port ? [`    port: ${port} # The app's settings name this port. Each server has a network of its own.`] : []),
+  ...(origin ? [`    origin: ${inline(origin)} # The app's settings rule out http://localhost.`] : []),
   ...(services ? ['    services:', ...services.map((service) => `      - ${inline(service)}`)] : []),
   ...(seed ? [`    seed: ${inline(seed)}`] : []),
   ...(env ? ['    env:', ...Object.entries(env).map(([key, value]) => `      ${inline(key)}: ${inline(value)}`)] : []),

@@ -10,6 +10,8 @@ export interface Server {
   framework: string | null;
   /** Where it listens on a developer's machine, and so where the other parts look for it. */
   usualPort?: number;
+  /** Set where it does not answer at `http://localhost:$PORT`. */
+  origin?: string;
   env?: Record<string, string>;
 }
 

@@ -6,7 +6,7 @@ import {
   outcomesOn,
   tally,
 } from '../../actors/ticket/writing/proof-parts.ts';
-import { codeBlock, inlineCode, phrase } from '../../adapters/forges/markdown.ts';
+import { codeBlock, inlineCode, phrase, prose } from '../../adapters/forges/markdown.ts';
 import { withoutCallLog } from '../../proof/in-words.ts';
 import { placeOf } from '../../proof/judge/run.ts';
 import type { Proof } from '../../proof/prove.ts';
@@ -33,7 +33,7 @@ function describeRuns({ runs }: Proof['record']) {
 }
 
 function describeTest({ title, isOrdinary, verdict, reason, record }: ProvenTest) {
-  const { assertion, invented } = record;
+  const { assertion, invented, refused } = record;
   const said = withoutCallLog(reason);
   return [
     title !== null && `### ${phrase(title)}: ${verdict}`,
@@ -45,6 +45,7 @@ function describeTest({ title, isOrdinary, verdict, reason, record }: ProvenTest
     assertion && `What was compared is the assertion on ${phrase(placeOf(assertion))}. Without the change, it says:`,
     assertion && errorBlock(assertion.message),
     describeRemovedErrors(record),
+    ...refused.filter((refusal) => !said.includes(refusal)).map(prose),
     invented.length > 0 &&
       `The test makes up these answers, so it proves less: ${invented.map(inlineCode).join(', ')}.`,
   ];

@@ -191,6 +191,35 @@ test('Django is installed in the checkout and migrated, and its bundler is no ap
   expect(checks).toEqual([`${python} check`, `${python} test --noinput`]);
 });
 
+test.each([
+  ["['.railway.app', '127.0.0.1']", 'http://127.0.0.1:$PORT'],
+  ['[\n  ".library.example",\n]', 'http://library.example:$PORT'],
+  ["['library.example', 'localhost']", undefined],
+  ["['library.example']\nALLOWED_HOSTS += ['*']", undefined],
+  ['[]', undefined],
+  ["os.getenv('HOSTS', 'library.example').split(',')", undefined],
+])('Django that allows the hosts %j has the origin %s', async (hosts, origin) => {
+  const { apps } = await initialise({ 'manage.py': manage, 'library/settings.py': `ALLOWED_HOSTS = ${hosts}` });
+  expect(apps[0].origin).toBe(origin);
+});
+
+test.each([
+  ['ng serve --ssl', '', 'https://localhost:$PORT'],
+  ['vite', 'plugins: [react(), basicSsl()]', 'https://localhost:$PORT'],
+  ['vite', 'plugins: [process.env.SECURE && basicSsl()]', undefined],
+])('`%s` with the settings "%s" has the origin %s', async (dev, settings, origin) => {
+  const { apps } = await initialise({ 'package.json': { scripts: { dev } }, 'vite.config.ts': settings });
+  expect(apps[0].origin).toBe(origin);
+});
+
+test.each(['remix vite:dev', 'gatsby develop', 'rsbuild dev --open', 'parcel src/index.html', 'ember serve'])(
+  '`%s` is told its port',
+  async (start) => {
+    const { serves } = await initialise({ 'package.json': { scripts: { start } } });
+    expect(serves.app).toMatch(/^npm run start -- --port \$PORT/);
+  },
+);
+
 test('Django behind a front end is its API, and gets the database that its settings name', async () => {
   const { apps, checks } = await initialise({
     'requirements.txt': 'Django',

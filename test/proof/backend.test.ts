@@ -8,6 +8,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { createAuthority } from '../../apps/sandbox/network/certificate-authority.ts';
 import { withBackend } from '../../proof/backend.ts';
+import { withoutCallLog } from '../../proof/in-words.ts';
 import { listening, mockServer } from '../apps/sandbox/support.ts';
 import { signal } from '../support/slot-pool.ts';
 import { localLock, makeProver, shop, shortenSeries, specOf } from './support.ts';
@@ -109,4 +110,15 @@ test('apps take turns on a host that one of them resets, whatever else they list
     use('till', { hosts: ['db.test', 'id.test'], reset: 'true' }),
   ]);
   expect(happened).toEqual(['admin', 'shop', 'till'].flatMap((name) => [`${name} began`, `${name} ended`]));
+});
+
+test('a spec that times out is told what was wrong with its page, also once the call log is dropped', async () => {
+  shortenSeries();
+  const server = `require('http').createServer((_, response) => {
+    response.writeHead(400, { 'content-type': 'text/html' }).end('<h1>Unknown host</h1><script>fetch("https://api.shop.test/")</script>');
+  }).listen(process.env.PORT);`;
+  const { confirm } = await makeProver({ 'server.cjs': server }, { serve: 'node server.cjs' });
+  const before = "await page.goto('/'); await page.getByLabel('Name').fill('Ada', { timeout: 500 });";
+  const { reason } = await confirm(specOf({ before }));
+  expect(withoutCallLog(reason)).toMatch(/status 400, and says "Unknown host".*`origin: .*Issue-Fixer blocked/s);
 });

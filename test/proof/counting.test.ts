@@ -80,6 +80,20 @@ test('assertions that all timed out with the fix are settled by a quiet run', as
   });
 });
 
+test('a stall with the fix taken away is made again, and is never held against the fix', async () => {
+  const { verdict, flaky, record } = await play({ base: ['FFFss', 'F'], fix: ['', 'p'] });
+  expect([verdict, flaky, lettersOf(record.discarded, 'reverted')]).toEqual(['FIXED', false, 'ss']);
+
+  for (const fix of ['p', 's']) {
+    expect(await play({ base: ['FFF', 's'], fix: ['', fix] })).toMatchObject({
+      verdict: 'BLOCKED',
+      isMachineBusy: true,
+      flaky: false,
+    });
+  }
+  expect((await play({ base: ['', 'F'], fix: ['', 's'] })).verdict).toBe('NOT_FIXED');
+});
+
 test('by chance, a right fix nearly always gets through, and one that does nothing hardly ever', async () => {
   expect((await simulate({ base: 0.3, fix: 0 }, 50)).proven).toBeGreaterThan(0.95);
   expect((await simulate({ base: 0.3, fix: 0.3 }, 300)).proven).toBeLessThan(0.02);

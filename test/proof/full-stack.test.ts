@@ -73,3 +73,25 @@ test("a report has the server's log after any 5xx, and the hosts that we kept th
   expect(String(files['report.txt'])).toMatch(/## Server output\n.*No rates/s);
   expect(record.refused).toEqual([expect.stringContaining('Issue-Fixer blocked `rates.shop.test`')]);
 });
+
+test('the first compile of a page that only the fix leads to is not held against it', async () => {
+  shortenSeries();
+  const server = `let isCompiled = false;
+    require('http').createServer(({ url, headers }, response) => {
+      if (url !== '/receipt') return response.end(require('fs').readFileSync('index.html'));
+      // Whoever asks before the warm-up has done so waits in vain.
+      isCompiled ||= !headers.rsc;
+      if (isCompiled) response.end('90');
+    }).listen(process.env.PORT);`;
+  const pay = `<script>document.querySelector('button').onclick = async () => {
+    total.textContent = await (await fetch('/receipt', { headers: { rsc: '1' } })).text();
+  }</script>`;
+  const { confirm, validate } = await makeProver({ 'server.cjs': server, ...shop(100) }, { serve: 'node server.cjs' });
+  const spec = specOf({
+    before: "await page.goto('/'); await page.getByText('Pay').click();",
+    expected: "await expect(page.locator('#total')).toHaveText('90');",
+  });
+  const { verdict, flaky, record } = await validate(spec, await confirm(spec), shop(100, pay));
+  expect([verdict, flaky]).toEqual(['FIXED', false]);
+  expect(record.discarded[0].detail).toContain('had not been warmed up');
+});

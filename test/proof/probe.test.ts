@@ -36,14 +36,15 @@ const server = `const pages = ${JSON.stringify(pages)};
 require('http').createServer(({ url }, response) => {
   const name = url.split('/')[1] || process.env.ROOT;
   if (name === 'down') console.log('connect ECONNREFUSED 127.0.0.1:5432');
+  if (+name) return response.writeHead(+name, { 'content-type': 'text/html' }).end(process.env.SAYS);
   response.writeHead(name === 'down' ? 500 : pages[name] ? 200 : 404, { 'content-type': 'text/html' });
   response.end(pages[name] ?? '<h1>Sorry</h1>');
 }).listen(process.env.PORT, () => console.log('Listening'));`;
 
 async function makeProbe() {
   const { prover, runContext } = await makeProver({ 'server.cjs': server }, { serve: 'node server.cjs' });
-  return (ROOT: string, request = {}) =>
-    prover.probe({ ...runContext, app: { ...runContext.app, env: { ROOT } }, ...request }).then(
+  return (ROOT: string, request = {}, SAYS = '') =>
+    prover.probe({ ...runContext, app: { ...runContext.app, env: { ROOT, SAYS } }, ...request }).then(
       (warnings) => ({ warnings: warnings.join('\n') }),
       (error) =>
         error instanceof AppStartError ? { failure: error.message, log: error.output } : Promise.reject(error),
@@ -68,6 +69,15 @@ test("an app whose only page does not work fails, with the cause and the server'
   for (const [root, cause] of Object.entries(causes)) {
     expect.soft(await probe(root), root).toEqual({ failure: matching(cause), log: matching(/Listening/) });
   }
+});
+
+test('a server that rejects our host name fails, and one that only wants a sign-in does not', async () => {
+  const probe = await makeProbe();
+  expect(await probe('400', { tolerates: ['broken'] }, 'DisallowedHost at /')).toMatchObject({
+    failure: matching(/status 400, and says "DisallowedHost at \/".*`origin: /s),
+  });
+  expect(await probe('403', {}, 'Blocked hosts: localhost')).toMatchObject({ failure: matching(/`origin: /) });
+  expect(await probe('403', {}, 'Forbidden')).toEqual({ warnings: matching(/status 403.*`signIn/s) });
 });
 
 test('what does not stop a page is a warning with the line to add', async () => {

@@ -108,3 +108,9 @@ test('a spec may read cookies only where the harness does not sign in', () => {
   expect(read(parts).refusal).toBeUndefined();
   expect(read(parts, true).refusal).toMatch(/may not read the session/);
 });
+
+test('the routes to warm up are those that a spec opens, and those that it plainly waits for', () => {
+  const before = `await page.goto('/sign-up'); await page.waitForURL('**/welcome'); await page.waitForURL('**/teams/*');
+    await expect(page).toHaveURL(/\\/teams\\/new$/); await expect(page).toHaveURL(/\\/orders\\/\\d+/);`;
+  expect(read({ before }).routes).toEqual(['/sign-up', '/welcome', '/teams/new']);
+});

@@ -21,6 +21,9 @@ function frameOf(request: Request) {
 
 const isTopDocument = (request: Request) => request.isNavigationRequest() && !frameOf(request)?.parentFrame();
 
+/** Next.js fetches the next page, and changes the tab's address only once that has been compiled. */
+const asksForPage = (request: Request) => isTopDocument(request) || 'rsc' in request.headers();
+
 /** Dev servers answer a script or style that is missing with the app's index page. */
 const isPageForCode = (response: Response) =>
   /^(script|stylesheet)$/.test(response.request().resourceType()) &&
@@ -106,7 +109,6 @@ export function observe(browser: Browser, { origin, session }: Pick<RunSettings,
     seen.sawServerError ||= status >= 500 && !isOutdatedCode(response);
     const wrongType = isPageForCode(response) ? 'answered with an HTML page' : undefined;
     settle(request, status, status >= 400 ? String(status) : wrongType);
-    if (isTopDocument(request) && isOwn(request.url(), origin)) note(seen.addresses, request.url());
     if (isTopDocument(request) && !response.headers().location) visit(response.url(), status, frameOf(request)?.page());
     if (isTopDocument(request) && isOwn(request.url(), origin) && opensSource(response)) {
       seen.pageFault = `${describeRequest(request, origin)} is a file of type ${response.headers()['content-type']}`;
@@ -127,7 +129,10 @@ export function observe(browser: Browser, { origin, session }: Pick<RunSettings,
       note(seen.console, `${message.type()}: ${message.text()}`);
       if (message.type() === 'error') note(seen.consoleErrors, message.text());
     });
-    context.on('request', (request) => isWrite(request) && writes.push(request));
+    context.on('request', (request) => {
+      if (isWrite(request)) writes.push(request);
+      if (asksForPage(request) && isOwn(request.url(), origin)) note(seen.addresses, request.url());
+    });
     context.on('response', onResponse);
     context.on('requestfailed', (request) => {
       const failure = request.failure()?.errorText ?? 'failed';

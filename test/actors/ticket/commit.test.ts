@@ -43,6 +43,13 @@ test('a rebase that is broken off leaves the proven fix as it was, so that the n
   expect((await run('commit')).verdict).toBe('COMMITTED');
 });
 
+test('timeouts that the base had too fail the attempt, and give no verdict on the fix', async () => {
+  const { checkout, answer, run } = await provenTicket();
+  checkout.commit(elsewhere);
+  answer('validate', 'BLOCKED', { isMachineBusy: true });
+  await expect(run('commit')).rejects.toMatchObject({ detail: { kind: 'retryable' } });
+});
+
 test('a fix that has been pushed already is not rebased into a second one', async () => {
   const { checkout, context, run } = await provenTicket();
   await run('commit');

@@ -58,6 +58,7 @@ test("commands start in order, share the server's files, and can be reached on t
   expect([api.port, await ask(api, 'echo $PORT')]).toEqual([4000, '4000']);
   await expect.poll(() => ask(server.endpoint, 'cat seen-by-worker')).toBe('data');
   await expect.poll(server.output).toContain('sleep 1000] working\n');
+  expect(server.output()).toContain('node server.js] It listens.\n');
 
   // A service that crashes may be the bug, which the page must live to show.
   await ask(api, 'kill $PPID').catch(() => {});

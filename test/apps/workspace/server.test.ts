@@ -83,16 +83,28 @@ test('a third commit ends the servers of the one that it replaces, and not those
   expect([await page(first), await page(third)]).toEqual(['before', 'third']);
 });
 
+const secure = `const pem = require('fs').readFileSync('key.pem');
+  require('https').createServer({ key: pem, cert: pem }, (request, response) => {
+    console.log(request.socket.servername, request.headers.host);
+    response.end();
+  }).listen(process.env.PORT);`;
+const certify = 'openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=x -keyout - >key.pem';
+
 test('a server with an origin is asked by that name, over HTTPS if it says so', async () => {
-  const secure = `const pem = require('fs').readFileSync('key.pem');
-    require('https').createServer({ key: pem, cert: pem }, (request, response) => {
-      console.log(request.socket.servername, request.headers.host);
-      response.end();
-    }).listen(process.env.PORT);`;
   const { slot, base } = await makeSlotPool({ 'secure.js': secure });
-  const certify = 'openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=x -keyout - >key.pem';
   const tenant = { ...app, serve: `${certify}; node secure.js`, origin: 'https://acme.localhost:$PORT' };
   const { origin, endpoint, output } = await slot.serve(base, tenant, signal);
   expect(origin).toBe(`https://acme.localhost:${endpoint.port}`);
   await expect.poll(output).toContain(`acme.localhost acme.localhost:${endpoint.port}`);
+});
+
+test('a server that speaks the other of HTTP and HTTPS is not waited for, and the origin to give is named', async () => {
+  const { slot, base } = await makeSlotPool({ ...files, 'secure.js': secure });
+  lowerLimits(workspaceLimits, { pollsPerSchemeCheck: 1 });
+  await expect(slot.serve(base, { ...app, serve: `${certify}; node secure.js` }, signal)).rejects.toThrow(
+    'does not speak HTTP. Give the app `origin: https://localhost:$PORT`.',
+  );
+  await expect(slot.serve(base, { ...app, origin: 'https://acme.localhost:$PORT' }, signal)).rejects.toThrow(
+    '`origin: http://acme.localhost:$PORT`',
+  );
 });
