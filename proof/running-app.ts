@@ -84,10 +84,18 @@ async function serve<T>(
   async function run(spec: RunnableSpec, options: Options = {}) {
     waitingRuns--;
     const result = await runOnce(spec, options);
-    const { recompiled, wrote } = result.run;
-    if (!recompiled || wrote.backend || (spec.writes && context.app.hosts?.length)) return result;
-    if (wrote.server || spec.writes || sawOutdatedCode(result)) await restart(current.server);
-    return { ...(await runOnce(spec, options)), discarded: result.run };
+    const mayRepeat = ({ run: { recompiled, wrote } }: RunResult) =>
+      recompiled && !wrote.backend && !(spec.writes && context.app.hosts?.length);
+    if (!mayRepeat(result)) return result;
+    const hasWritten = result.run.wrote.server || spec.writes;
+    if (hasWritten) await restart(current.server);
+    let again = await runOnce(spec, options);
+    // A restart comes last, since a server whose cache we cannot keep loses by it what it has just compiled.
+    if (!hasWritten && mayRepeat(again) && sawOutdatedCode(again)) {
+      await restart(current.server);
+      again = await runOnce(spec, options);
+    }
+    return { ...again, discarded: result.run };
   }
 
   const app: RunningApp = {
