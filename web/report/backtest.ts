@@ -11,7 +11,7 @@ import { headline, rateNames, rates, summarize } from '../../projections/backtes
 import { amountText, dateText, type Figure, intervalText, type Unit, valueText } from '../../projections/kpi/figure.ts';
 import { barChart } from './charts.ts';
 import { toDocument } from './document.ts';
-import { html, type Markup } from './markup.ts';
+import { html, type Markup, sentences } from './markup.ts';
 import { filesOfPatch } from './patch.ts';
 
 type Summary = ReturnType<typeof summarize>;
@@ -20,9 +20,10 @@ const style = `
 body { max-width: 1200px }
 .lead { margin: 18px 0; font-size: 20px; font-weight: 600 }
 .wide { overflow-x: auto }
-.wide table { min-width: 760px; table-layout: auto }
+.wide table { table-layout: auto }
 .wide td:not(.text), .wide th { overflow-wrap: normal }
-.wide td:not(.text) { white-space: nowrap }
+@media screen { .wide:has(th:nth-child(5)) table { min-width: 760px } }
+.wide .badge { white-space: nowrap }
 .yes { color: var(--good) } .no { color: var(--bad) } .none { color: var(--muted) }
 .reason { max-height: 12em; overflow: auto; white-space: pre-line }
 dl { display: grid; grid-template-columns: minmax(130px, 260px) 1fr; gap: 4px 16px; margin: 10px 0; font-size: 14px }
@@ -151,7 +152,7 @@ function side(title: string, change: Grades['ours']) {
 function details(one: BacktestTicket, index: number) {
   const { ticket, base, fix, fixedAt, grades } = one;
   const answer = (title: string, { value, reason }: Answer) =>
-    html`<dt>${title}</dt><dd class="reason">${value !== null && html`${mark(value)}. `}${reason}</dd>`;
+    html`<dt>${title}</dt><dd class="reason">${value !== null && html`${mark(value)}. `}${sentences(reason)}</dd>`;
   const answers = grades?.reproduced && [
     answer(rates.specPassesOnRealFix.title, grades.specPassesOnRealFix),
     isProven(one) && answer(rates.realTestsPass.title, grades.realTestsPass),
@@ -159,12 +160,12 @@ function details(one: BacktestTicket, index: number) {
   ];
   return html`<article class="card" id="ticket-${index + 1}"><header><h3>${ticket.key}: ${ticket.title}</h3>${badge(one)}</header>
 <p class="note">Run on ${base.slice(0, 7)}. People fixed it in ${fix.slice(0, 7)}, on ${dateText(fixedAt)}.</p>
-${grades && !isProven(one) && html`<p class="reason">${grades.reason}</p>`}${answers && html`<dl>${answers}</dl>`}
+${grades && !isProven(one) && html`<p class="reason">${sentences(grades.reason)}</p>`}${answers && html`<dl>${answers}</dl>`}
 ${grades?.real && html`<div class="sides">${side(isProven(one) || !grades.ours ? 'Our fix' : 'Our last fix, which was not proven', grades.ours)}${side('The real fix', grades.real)}</div>`}</article>\n`;
 }
 
 const facts = (pairs: [string, string][]) =>
-  html`<dl>${pairs.map(([name, value]) => html`<dt>${name}</dt><dd>${value}</dd>`)}</dl>`;
+  html`<dl>${pairs.map(([name, value]) => html`<dt>${name}</dt><dd>${sentences(value)}</dd>`)}</dl>`;
 
 /** A backtest's report, as one file. */
 export function renderBacktest(backtest: Backtest, comparison: Comparison | null) {
@@ -185,7 +186,7 @@ export function renderBacktest(backtest: Backtest, comparison: Comparison | null
     ),
   ];
   const body = html`<header><h1>${title}</h1><p class="note">${dateText(startedAt)}. Each ticket ran on the parent of its real fix, as it read when it was filed. Code gave every grade.</p>
-${[...unfinished, ...warnings].map((text) => html`<p class="warning">${text}</p>`)}<p class="lead">${headline(backtest)}</p>${summary.counted > 0 && figures(summary)}</header>
+${[...unfinished, ...warnings].map((text) => html`<p class="warning">${sentences(text)}</p>`)}<p class="lead">${headline(backtest)}</p>${summary.counted > 0 && figures(summary)}</header>
 <main>${sections}</main>`;
   return toDocument(title, body, style);
 }

@@ -186,7 +186,10 @@ test('a proof says what the spec saw, that it was counted, and which runs were t
   const message = 'Expected: "1"\nReceived: <b>2</b>\n\nCall log:\n  - waiting for the count';
   const record = {
     ...{ specSha256: '', browser: '', laterAssertions: [], inventsAnswers: false, invented: [], basePageErrors: [] },
-    ...{ runs: [run('base', 'failed'), ...pairs], assertion: { line: 1, column: 1, title: '', message } },
+    ...{
+      runs: [run('base', 'failed'), run('base', 'passed'), ...pairs],
+      assertion: { line: 1, column: 1, title: '', message },
+    },
     ...{ intermittent: true, discarded: [run('candidate', 'invalid', 'The machine was busy.')] },
     removedErrors: ['TypeError: no count'],
   };
@@ -200,6 +203,7 @@ test('a proof says what the spec saw, that it was counted, and which runs were t
 
   await see(page.locator('#proof pre')).toHaveText(['Expected: "1" Received: <b>2</b>', 'TypeError: no count']);
   await see(page.locator('#counted')).toContainText('failed 8 of 8 runs without the fix, and 0 of 8 with it');
+  await see(page.locator('#proof > .runs .bad')).toHaveCount(0);
   await page.getByText('1 run thrown away').click();
   await see(page.getByText('The machine was busy.')).toBeVisible();
 });
@@ -214,7 +218,9 @@ test('a backtest is listed as it goes on, and its report can be read', async () 
   await see(page.locator('.rows li')).toContainText('unfinished');
   await saveBacktest(store, backtestOf('PPL'));
   await page.getByRole('link', { name: /Backtest 1.*2 of 3 tickets got a proven fix/ }).click();
-  await see(page.getByText('WEB-3').first()).toBeVisible();
+  await page.setViewportSize({ width: 340, height: 700 });
+  const lost = await page.getByRole('link', { name: 'WEB-3' }).first().boundingBox();
+  expect(lost.x + lost.width, 'a phone shows which ticket was lost').toBeLessThan(340);
   await page.getByRole('link', { name: 'Back to the dashboard' }).click();
   await see(page).toHaveTitle(/^Backtests/);
   expect((await ask('backtests/2')).status).toBe(404);

@@ -28,7 +28,9 @@ export async function visit(url: string, options = {}) {
   const questions: string[] = [];
   page.on('dialog', (dialog) => questions.push(dialog.message()) && dialog.accept());
   page.on('pageerror', (error) => faults.push(error.message));
-  page.on('console', (message) => message.type() === 'error' && faults.push(message.text()));
+  // A report has no script, and its sandbox blocks the listeners that Playwright itself adds.
+  const isPlaywrights = (text: string) => text.startsWith('Blocked script execution');
+  page.on('console', (one) => one.type() === 'error' && !isPlaywrights(one.text()) && faults.push(one.text()));
   page.on('request', (request) => {
     const { protocol, origin } = new URL(request.url());
     if (protocol !== 'data:' && origin !== new URL(url).origin) faults.push(request.url());

@@ -23,7 +23,7 @@ export function liveSections({ prompt, transcript: printed, isCut, runs }: LiveS
   return [
     runs &&
       !files.includes('result.json') &&
-      section('live-runs', 'Runs', runsTable(runs, isOver ? 'unfinished' : 'running')),
+      section('live-runs', 'Runs', runsTable(runs, { withoutResult: isOver ? 'unfinished' : 'running' })),
     prompt &&
       !files.includes('prompt.md') &&
       section('live-prompt', 'Prompt', textOf('prompt.md', Buffer.from(prompt))),

@@ -9,14 +9,19 @@ import { badge, code, duration, facts, folded, table } from './parts.ts';
 
 const sides: Record<Side, string> = { base: 'On the base', candidate: 'With the fix', reverted: 'Fix taken away' };
 
-/** Without the fix, failing is what a proof needs. */
-const toneOfRun = (side: Side, outcome: string) =>
-  outcome === (side === 'candidate' ? 'passed' : 'failed') ? (side === 'candidate' ? 'good' : 'plain') : 'bad';
+/** Without the fix, failing is what a proof needs. A bug that comes and goes may pass there too. */
+function toneOfRun(side: Side, outcome: string, intermittent: boolean) {
+  if (side === 'candidate') return outcome === 'passed' ? 'good' : 'bad';
+  return outcome === 'failed' || (intermittent && outcome === 'passed') ? 'plain' : 'bad';
+}
 
-export function runsTable(runs: Pick<LiveRun, 'side' | 'commit' | 'result'>[], withoutResult = 'running') {
+export function runsTable(
+  runs: Pick<LiveRun, 'side' | 'commit' | 'result'>[],
+  { withoutResult = 'running', intermittent = false } = {},
+) {
   const rows = runs.map(({ side, commit, result }) => [
     html`${sides[side]} <code>${commit.slice(0, 7)}</code>`,
-    result ? badge(result.outcome, toneOfRun(side, result.outcome)) : badge(withoutResult),
+    result ? badge(result.outcome, toneOfRun(side, result.outcome, intermittent)) : badge(withoutResult),
     result ? duration(result.durationMs) : '',
     result?.detail ?? '',
   ]);
@@ -38,13 +43,13 @@ function cautions(record: ProofRecord) {
 }
 
 export function proofRecord(record: ProofRecord) {
-  const { runs, discarded, assertion, removedErrors, refused, browser, specSha256 } = record;
+  const { runs, discarded, intermittent, assertion, removedErrors, refused, browser, specSha256 } = record;
   const quoted = (texts: string[]) => texts.length > 0 && code(texts.join('\n\n'), 'wrapped');
   return html`${cautions(record)}${facts({
     'Without the fix': assertion && quoted([withoutCallLog(assertion.message)]),
     'Errors that the fix removes': quoted(removedErrors),
     'Kept from the page': quoted(refused),
-  })}${runsTable(rowsOf(runs))}
+  })}${runsTable(rowsOf(runs), { intermittent })}
 <p class="note">${[browser, `spec ${specSha256.slice(0, 12)}`].filter(Boolean).join(' · ')}</p>
 ${discarded.length > 0 && folded('discarded', `${count(discarded.length, 'run')} thrown away, and not counted`, runsTable(rowsOf(discarded)))}`;
 }

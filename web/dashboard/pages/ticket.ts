@@ -36,7 +36,7 @@ function answerForm({ entry: { context }, row }: TicketView) {
 function retryQuestion({ key, branch, pullRequest, awaits }: Row) {
   if (awaits === 'delivery') return `Try again to deliver ${key}? Its work so far is kept.`;
   const published = `Its fix is already published ${pullRequest ? `in ${pullRequest}` : `on ${branch}`}. That stays as it is, and a new fix is paid for. `;
-  return `${branch ? published : ''}Start ${key} over, with fresh allowances?`;
+  return `${branch ? published : ''}Start ${key} over, with its caps reset?`;
 }
 
 function controls(view: TicketView) {
