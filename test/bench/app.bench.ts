@@ -88,19 +88,26 @@ test.runIf(BENCH_APP)("a ticket's waits on an app, against plain Playwright on a
     return candidate;
   }
 
-  /** An agent's phase: for each edit, a pause and one `run-spec`. Gives the seconds of each. */
-  async function phase(options: object, edits: string[], told: RegExp) {
+  /** An agent's phase. `use` runs scripts in its sandbox. */
+  async function inPhase(options: object, use) {
     const command = await prover.offerSpecCommand({ ...context, ...options });
     const { launch, dispose } = await context.slot.checkout(base, { installed: true, forEditing: true, signal });
+    const mounts = [...launch.mounts, ...command.mounts];
+    const env = { ...launch.env, PATH: command.binFolder };
+    const result = await use(async (script: string, stdin = Buffer.alloc(0)) =>
+      collectOutput(
+        await sandbox.start({ ...launch, command: ['/bin/sh', '-c', script], stdin, mounts, env }),
+      ).result(),
+    );
+    await think();
+    await Promise.all([command.dispose(), dispose()]);
+    return result;
+  }
+
+  /** For each edit, a pause and one `run-spec`. Gives the seconds of each. */
+  const runSpecs = (edits: string[], told: RegExp) => async (run) => {
     const seconds: number[] = [];
     for (const edit of edits) {
-      const run = async (script: string, stdin: Buffer) => {
-        const mounts = [...launch.mounts, ...command.mounts];
-        const env = { ...launch.env, PATH: command.binFolder };
-        return collectOutput(
-          await sandbox.start({ ...launch, command: ['/bin/sh', '-c', script], stdin, mounts, env }),
-        ).result();
-      };
       await think();
       await run(edit, await repository.diff(base, fixed));
       const call = await timed(() => run('cat >/tmp/a.spec.ts; run-spec /tmp/a.spec.ts', spec));
@@ -108,23 +115,32 @@ test.runIf(BENCH_APP)("a ticket's waits on an app, against plain Playwright on a
       seconds.push(call.seconds);
       console.log(`run-spec: ${call.seconds.toFixed(1)} s`);
     }
-    await think();
-    await Promise.all([command.dispose(), dispose()]);
     return seconds;
+  };
+
+  async function explore(run) {
+    const route = /goto\('(.*?)'/.exec(String(spec))[1];
+    for (const command of [`open '${route}'`, 'snapshot', 'screenshot', 'mousedown', 'mouseup', 'press Tab']) {
+      const call = await timed(() => run(`browser ${command}`));
+      expect(call.value.exitCode, call.value.output).toBe(0);
+      console.log(`browser ${command}: ${call.seconds.toFixed(2)} s`);
+      if (command.startsWith('open')) await think();
+    }
   }
 
   const probe = await timed(() => prover.probe(context));
-  const [, ...onBase] = await phase({}, ['true', 'true', 'true'], /FAILED in "expected"/);
+  const [, ...onBase] = await inPhase({}, runSpecs(['true', 'true', 'true'], /FAILED in "expected"/));
   const confirm = await timed(() => prover.confirm({ ...context, spec, flaky: false }));
   expect(confirm.value.verdict, confirm.value.reason).toBe('REPRODUCED');
   const again = 'echo >>"$(git diff --name-only | head -1)"';
-  const edited = await phase({ commitFor }, ['git apply', again], /PASSED/);
+  const edited = await inPhase({ commitFor }, runSpecs(['git apply', again], /PASSED/));
   const validate = await timed(() =>
     prover.validate({ ...context, candidate, spec, confirmation: confirm.value.record, flaky: false }),
   );
   expect(validate.value.verdict, validate.value.reason).toBe('FIXED');
   const s = (seconds: number) => `${seconds.toFixed(1)} s`;
   console.log(`probe ${s(probe.seconds)}, confirm ${s(confirm.seconds)}, validate ${s(validate.seconds)}`);
+  await inPhase({}, explore);
   await context.slot.reset();
 
   const [failing, passing] = [
