@@ -17,6 +17,7 @@ import {
   settingsFile,
   uploadsFolder,
 } from '../protocol.ts';
+import { pauseClockForCompiles } from './compile-clock.ts';
 import { hideFunctionConstructors } from './function-constructors.ts';
 import { takeLastLook } from './last-look.ts';
 import { likeAUser, proxyArguments, restoreSessionStorage, userAgentOf } from './launch.ts';
@@ -81,7 +82,9 @@ const observedTest = plainTest.extend<{ _observer: Observer; _lastLook(): Promis
       const encodeVideo =
         settings.records.includes('video') && settings.ffmpeg ? await recordVideo(page, settings.ffmpeg) : undefined;
       const recorder = await startRecorder(browser, page, settings, info);
+      const stopPausing = pauseClockForCompiles(page, info);
       async function look() {
+        stopPausing();
         const recorded = await recorder.stop();
         const evidence = await takeLastLook(page.context(), observer, settings, asserted, info.status === 'passed');
         const [code, video] = await Promise.all([recorder.readCode(), encodeVideo?.()]);
