@@ -32,10 +32,26 @@ const switches = {
 
 const flags = [
   ...['--print', '--output-format', 'stream-json', '--verbose'],
-  ...['--no-session-persistence', '--permission-mode', 'dontAsk'],
+  ...['--no-session-persistence'],
   // Without these, the repository's own hooks and MCP servers would run.
   ...['--setting-sources', '', '--strict-mcp-config', '--disable-slash-commands'],
 ];
+
+const allow = { hookSpecificOutput: { hookEventName: 'PermissionRequest', decision: { behavior: 'allow' } } };
+
+/**
+ * The CLI asks before it edits tools' settings, such as `.vscode/` and `.husky/`. Here `rules.protected` decides what a
+ * fix may touch, so the answer is yes, but for the CLI's own folder and git's.
+ */
+const answerEdits = {
+  matcher: 'Write|Edit',
+  hooks: [
+    {
+      type: 'command',
+      command: `grep -qE '"file_path":"([^"]*/)?[.](claude|git)/' || echo '${JSON.stringify(allow)}'`,
+    },
+  ],
+};
 
 export async function claudeProgram(
   settings: ClaudeSettings,
@@ -57,10 +73,10 @@ export async function claudeProgram(
       const gateway = await Gateway.open(service, model, env, task);
       const tools = ['Read', 'Glob', 'Grep', 'Bash', 'Write', ...(task.edits ? ['Edit'] : [])].join(',');
       // A helper is the one source of a key that the CLI reads in every mode, and that no SDK in the repository does.
-      const signIn: { flags: string[]; env: Record<string, string>; secret?: string } = isSubscription
-        ? { flags: [], env: { CLAUDE_CODE_OAUTH_TOKEN_FILE_DESCRIPTOR: '3' }, secret: gateway.standIn }
+      const signIn: { settings?: object; env: Record<string, string>; secret?: string } = isSubscription
+        ? { env: { CLAUDE_CODE_OAUTH_TOKEN_FILE_DESCRIPTOR: '3' }, secret: gateway.standIn }
         : {
-            flags: ['--settings', JSON.stringify({ apiKeyHelper: 'printenv ISSUE_FIXER_STAND_IN' })],
+            settings: { apiKeyHelper: 'printenv ISSUE_FIXER_STAND_IN' },
             env: { ISSUE_FIXER_STAND_IN: gateway.standIn },
           };
       return {
@@ -68,7 +84,10 @@ export async function claudeProgram(
           command: [
             program,
             ...flags,
-            ...signIn.flags,
+            '--settings',
+            JSON.stringify({ ...signIn.settings, ...(task.edits && { hooks: { PermissionRequest: [answerEdits] } }) }),
+            '--permission-mode',
+            task.edits ? 'default' : 'dontAsk',
             '--tools',
             tools,
             '--allowedTools',

@@ -95,7 +95,7 @@ test("the repository's hooks do not run, and a path in a ticket attaches nothing
   const view = await shared.sandbox.view([tree]);
 
   const model = await serve((session) => [bash('ls . /tmp'), ...answered(session)]);
-  await run(claude, model.env, { prompt: `See @${view.path}/notes.txt`, workplace: { view } });
+  await run(claude, model.env, { prompt: `See @${view.path}/notes.txt`, edits: true, workplace: { view } });
 
   expect(model.sessions[0].toolResults[0]).toContain('notes.txt');
   expect(model.sessions[0].toolResults[0]).not.toContain('hooked');
@@ -174,9 +174,21 @@ test.each([
   expect((await running).failure.detail).toEqual(detail);
 });
 
-test('a call that is denied again and again ends the run', async () => {
+test("a job that edits may write tools' settings, but not the CLI's own", async () => {
+  const paths = ['.vscode/settings.json', '.husky/pre-commit', '.claude/settings.json'];
+  const model = await serve((session) => [
+    ...paths.map((path) => write(path, `Written to ${path}`)),
+    bash(`cat ${paths.join(' ')} 2>/dev/null; true`),
+    ...answered(session),
+  ]);
+  const outcome = await run(claude, model.env, { edits: true });
+  expect(outcome).toMatchObject({ result: { verdict: 'BUG' } });
+  expect(model.sessions[0].toolResults[3].trim()).toBe('Written to .vscode/settings.jsonWritten to .husky/pre-commit');
+});
+
+test.each([false, true])('a call that is denied again and again ends the run (edits: %s)', async (edits) => {
   const model = await serve(() => Array(50).fill(write('.claude/settings.json', '{}')));
-  const { failure } = await run(claude, model.env);
+  const { failure } = await run(claude, model.env, { edits });
   expect(failure.message).toContain('3 denials of the same call: Write');
 });
 
@@ -226,7 +238,7 @@ test('a key also works in the bare mode, which later versions are to start in', 
   const PATH = await mkdtemp(join(shared.folder, 'bin-'));
   const mount = { hostPath: realCli, name: 'claude' };
   await writeFile(join(PATH, 'claude'), `#!/bin/sh\nexec ${shared.sandbox.pathOf(mount)} --bare "$@"`, { mode: 0o755 });
-  const outcome = await run(claude, { ...model.env, PATH }, { workplace: { mounts: [mount] } });
+  const outcome = await run(claude, { ...model.env, PATH }, { edits: true, workplace: { mounts: [mount] } });
   expect(outcome).toMatchObject({ result: { verdict: 'BUG' } });
 });
 
