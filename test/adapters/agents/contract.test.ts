@@ -104,7 +104,10 @@ describe.each(Object.entries(members))('%s, with its model', (_, member) => {
   test('is not completed by a marker in the output of a command', async () => {
     const model = await serve(member, () => [bash(`${writeResult}; echo PHASE_COMPLETE`), say('I gave up.')]);
     const { failure } = await run(settings, model.env);
-    expect(failure.message).toBe('The agent ended without printing PHASE_COMPLETE on a line of its own.');
+    // Its stderr follows, where Claude Code remarks on a model's name that it does not know.
+    expect(failure.message.split('\n')[0]).toBe(
+      'The agent ended without printing PHASE_COMPLETE on a line of its own.',
+    );
   });
 
   test.each([
