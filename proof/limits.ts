@@ -34,7 +34,7 @@ export const proofLimits = {
   warmUpQuietMs: 400, // With no request for this long, a route has loaded.
   warmUpRoundsMax: 2, // A server that is still outdated after its reload is started again.
   warmUpRoutesMax: 6,
-  compilePauseMs: 100 * second, // Added to one test's time at most, so that it still ends within `specRunMs`.
+  compilingTestMs: 2 * minute, // What compiles may stretch a test to. Its last look must still fit `specRunMs`.
   probeSlowPageMs: 10 * second, // A page that is blank for no known reason gets this much longer.
   probeFindingsMax: 5, // Of each kind, for one page.
   compileErrorCharsMax: 600, // The file and the message come first, and a stack trace after them.

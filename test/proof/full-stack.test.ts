@@ -97,30 +97,13 @@ test('the first compile of a page that only the fix leads to is not held against
   expect(record.discarded[0].detail).toContain('had not been warmed up');
 });
 
-test("a compile that Next.js announces in the middle of a test is not on the test's clock", async () => {
-  const server = `let tell;
-    require('http').createServer(({ url }, response) => {
-      if (url !== '/compile') return response.end(require('fs').readFileSync('index.html'));
-      tell('building');
-      setTimeout(() => response.end(tell('built')), 20_000);
-    }).on('upgrade', ({ headers }, socket) => {
-      const key = headers['sec-websocket-key'] + '258EAFA5-E914-47DA-95CA-C5AB0DC85B11';
-      const accept = require('crypto').createHash('sha1').update(key).digest('base64');
-      socket.on('error', () => {}).write(['HTTP/1.1 101 OK', 'Upgrade: websocket', 'Connection: Upgrade', 'Sec-WebSocket-Accept: ' + accept, '', ''].join('\\r\\n'));
-      tell = (action) => {
-        const text = JSON.stringify({ action });
-        socket.write(Buffer.concat([Buffer.of(0x81, text.length), Buffer.from(text)]));
-      };
+test("the time for which Next.js keeps a request waiting is not on the test's clock", async () => {
+  const server = `require('http').createServer(({ url }, response) => {
+      setTimeout(() => response.end(require('fs').readFileSync('index.html')), url === '/cold' ? 20_000 : 0);
     }).listen(process.env.PORT);`;
-  const socket = `<script>opened = new Promise((done) => new WebSocket('/_next/webpack-hmr').onopen = done)</script>`;
-  const app = { serve: 'node server.cjs' };
-  const { deps, runContext, base } = await makeProver({ 'server.cjs': server, ...shop(90, socket) }, app);
-  const before = `await page.goto('/'); await page.evaluate("opened.then(() => fetch('/compile'))");`;
-  const { parts } = await runOnce(
-    deps,
-    runContext,
-    base,
-    Buffer.from(specOf({ top: 'test.setTimeout(19_000);', before })),
-  );
-  expect(parts[0]).toMatch(/^PASSED/);
+  const files = { 'server.cjs': server, ...shop(90, '<img src="/_next/logo.png">') };
+  const { deps, runContext, base } = await makeProver(files, { serve: 'node server.cjs' });
+  const before = `await page.goto('/'); await page.evaluate("fetch('/cold')");`;
+  const spec = specOf({ top: 'test.setTimeout(19_000);', before });
+  expect((await runOnce(deps, runContext, base, Buffer.from(spec))).parts[0]).toMatch(/^PASSED/);
 });

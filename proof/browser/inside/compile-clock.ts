@@ -1,30 +1,28 @@
-import type { Page, TestInfo } from '@playwright/test';
+import type { BrowserContext, Request, TestInfo } from '@playwright/test';
 import { proofLimits } from '../../limits.ts';
-import { isDevRequest } from './dev-traffic.ts';
-
-/** Next.js tells its pages when a compile begins and ends. */
-const compileMessage = /^\{"(?:action|type)":"(building|built)"/;
+import { isOwn } from './traffic.ts';
 
 /**
- * Gives the test back the time that the dev server spends compiling. A page behind a sign-in that the spec performs
- * itself cannot be warmed up, since the warm-up is sent elsewhere. Returns what ends this.
+ * Next.js compiles a route while its first request waits. Not every route can be warmed up: one behind a sign-in that
+ * the spec performs itself sends the warm-up elsewhere. So the test is given back the time for which that server keeps
+ * a request waiting. Returns what ends this.
  */
-export function pauseClockForCompiles(page: Page, info: TestInfo) {
-  const compiling = new Set<unknown>();
-  page.on('websocket', (socket) => {
-    if (!isDevRequest(socket.url())) return;
-    socket.on('close', () => compiling.delete(socket));
-    socket.on('framereceived', ({ payload }) => {
-      const state = compileMessage.exec(String(payload))?.[1];
-      if (state) compiling[state === 'building' ? 'add' : 'delete'](socket);
-    });
+export function pauseClockForCompiles(context: BrowserContext, origin: string, info: TestInfo) {
+  const waiting = new Set<Request>();
+  let isNext = false;
+  context.on('request', (request) => {
+    if (!isOwn(request.url(), origin)) return;
+    isNext ||= request.url().includes('/_next/');
+    waiting.add(request);
   });
+  context.on('response', (response) => waiting.delete(response.request()));
+  context.on('requestfailed', (request) => waiting.delete(request));
 
-  let [tickedAt, leftMs] = [Date.now(), proofLimits.compilePauseMs];
+  let tickedAt = Date.now();
   const timer = setInterval(() => {
-    const pausedMs = compiling.size > 0 ? Math.min(Date.now() - tickedAt, leftMs) : 0;
-    [tickedAt, leftMs] = [Date.now(), leftMs - pausedMs];
-    if (pausedMs > 0 && info.timeout > 0) info.setTimeout(info.timeout + pausedMs);
+    const timeout = Math.min(info.timeout + Date.now() - tickedAt, proofLimits.compilingTestMs);
+    tickedAt = Date.now();
+    if (isNext && waiting.size > 0 && info.timeout > 0 && timeout > info.timeout) info.setTimeout(timeout);
   }, proofLimits.pageQuietMs);
   return () => clearInterval(timer);
 }

@@ -82,7 +82,7 @@ const observedTest = plainTest.extend<{ _observer: Observer; _lastLook(): Promis
       const encodeVideo =
         settings.records.includes('video') && settings.ffmpeg ? await recordVideo(page, settings.ffmpeg) : undefined;
       const recorder = await startRecorder(browser, page, settings, info);
-      const stopPausing = pauseClockForCompiles(page, info);
+      const stopPausing = pauseClockForCompiles(page.context(), settings.origin, info);
       async function look() {
         stopPausing();
         const recorded = await recorder.stop();
