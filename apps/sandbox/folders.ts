@@ -1,5 +1,5 @@
 import { execFile } from 'node:child_process';
-import type { Dirent } from 'node:fs';
+import { type Dirent, existsSync, readdirSync } from 'node:fs';
 import { mkdir, readdir } from 'node:fs/promises';
 import { join, sep } from 'node:path';
 import { promisify } from 'node:util';
@@ -43,3 +43,5 @@ export async function copyLayers(layers: string[], destination: string) {
   const sharingBlocks = process.platform === 'darwin' ? '-c' : '--reflink=auto';
   await forPaths(whole, `cp -a ${sharingBlocks} "$@" "$0"`, destination);
 }
+
+export const listFolder = (folder: string) => (existsSync(folder) ? readdirSync(folder) : []);

@@ -2,7 +2,7 @@ import { existsSync, lstatSync, readlinkSync, realpathSync } from 'node:fs';
 import { mkdir, writeFile } from 'node:fs/promises';
 import { delimiter, join } from 'node:path';
 import { packagePath } from '../../lib/package.ts';
-import { isWithin } from './folders.ts';
+import { isWithin, listFolder } from './folders.ts';
 import { linkTools } from './tools.ts';
 
 export const homeInside = '/run/sandbox/home';
@@ -19,6 +19,20 @@ const harmlessSettings = [
   ...['pki/ca-trust', 'pki/tls/certs', 'pki/tls/cert.pem', 'pki/tls/openssl.cnf'],
   ...['fonts', 'chromium', 'chromium.d'],
 ].map((name) => `/etc/${name}`);
+
+/** Without these, PHP has no extensions and Java does not start. Their other settings can hold passwords. */
+const findLanguageSettings = () => [
+  '/etc/php.d',
+  ...listFolder('/etc/php').flatMap((version) => [
+    `/etc/php/${version}/mods-available`,
+    `/etc/php/${version}/cli/conf.d`,
+  ]),
+  ...listFolder('/etc')
+    .filter((name) => /^java-\d+-openjdk$/.test(name))
+    .flatMap((name) =>
+      listFolder(`/etc/${name}`).flatMap((each) => (each === 'management' ? [] : `/etc/${name}/${each}`)),
+    ),
+];
 
 /** Without it, every browser reads every font at its start. */
 const fontCache = '/var/cache/fontconfig';
@@ -62,7 +76,7 @@ export async function describeSystem({ folder, path, home, read, hide }: SystemO
   const hidden = hiddenWithin(system);
   const isVisible = (each: string) => isInSystem(each) && !hidden.some((root) => isWithin(root, each));
   const tools = await linkTools(join(folder, 'bin'), path, home);
-  const settings = [...harmlessSettings, fontCache].filter((each) => existsSync(each));
+  const settings = [...harmlessSettings, ...findLanguageSettings(), fontCache].filter((each) => existsSync(each));
   const bound = (paths: string[]) =>
     [...new Set(paths)].filter((each) => !isVisible(each)).flatMap((each) => ['--ro-bind', each, each]);
   const covered = (paths: string[]) => paths.flatMap((each) => ['--tmpfs', each]);

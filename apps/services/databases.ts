@@ -1,7 +1,8 @@
-import { existsSync, readdirSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import which from 'which';
 import { shellWord } from '../../lib/text.ts';
+import { listFolder } from '../sandbox/folders.ts';
 import type { Service } from './supervisor.ts';
 
 /** A database server from the machine's own packages. Each app server has a network of its own, so the ports are the usual ones. */
@@ -20,7 +21,6 @@ interface Database {
   service(folder: string): Omit<Service, 'name' | 'port'>;
 }
 
-const listFolder = (folder: string) => (existsSync(folder) ? readdirSync(folder) : []);
 const newestFirst = (names: string[]) => names.sort((a, b) => b.localeCompare(a, 'en', { numeric: true }));
 
 const postgres: Database = {

@@ -21,6 +21,9 @@ export interface Seeded {
   dispose(): Promise<void>;
 }
 
+/** It is `seed` that failed, or a database, and not the server. */
+export class SeedError extends AppStartError {}
+
 export const needsSeed = (app: App) => app.seed !== undefined || databasesIn(app).length > 0;
 
 /** Runs a shell command to its end, while the app's databases run on `data`. */
@@ -78,10 +81,7 @@ export async function runSeed(sandbox: Sandbox, checkout: Checkout, app: App, si
     );
     if (exitCode !== 0) {
       const what = app.seed ? `The seed \`${app.seed}\`, or a database that it needs,` : 'A database in `services`';
-      throw new AppStartError(
-        `${what} ${endingOf(exitCode, workspaceLimits.seedMs)}. ${exceeded ?? ''}`.trim(),
-        output,
-      );
+      throw new SeedError(`${what} ${endingOf(exitCode, workspaceLimits.seedMs)}. ${exceeded ?? ''}`.trim(), output);
     }
     await launch.view.keep(seeded.written);
     return { ...seeded, dataFiles: await listDataFiles(seeded.written, startedAt) };

@@ -1,4 +1,5 @@
 import { describeStartError } from '../../actors/ticket/run-context.ts';
+import { SeedError } from '../../apps/services/seed.ts';
 import { MissingProgramError } from '../../apps/workspace/missing-program.ts';
 import { AppStartError } from '../../apps/workspace/slot.ts';
 import { messageOf } from '../../lib/errors.ts';
@@ -26,6 +27,9 @@ export interface CheckContext {
   report: DoctorReport;
   signal: AbortSignal;
 }
+
+const seedRemedy =
+  "Correct the app's `seed`. It runs after `setup`, beside the databases in `services` and before its commands.";
 
 /** Collects findings. A failure ends only its own check. */
 export class DoctorReport {
@@ -58,7 +62,8 @@ export class DoctorReport {
         return this.skip(name, error.program);
       }
       // A program's own output says the cause, and only we know which setting it comes from.
-      const cause = error instanceof AppStartError ? [describeStartError(error), remedy] : [messageOf(error)];
+      const advice = error instanceof SeedError ? seedRemedy : remedy;
+      const cause = error instanceof AppStartError ? [describeStartError(error), advice] : [messageOf(error)];
       return this.note(name, 'failed', cause.filter(Boolean).join('\n'));
     }
   }

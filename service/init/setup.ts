@@ -5,6 +5,7 @@ import { postgresParts } from './connections.ts';
 import type { Repository } from './needs.ts';
 import { readSchema } from './node-data.ts';
 import { packagesOf, type Workspace } from './packages.ts';
+import { composerHosts, composerInstall } from './php.ts';
 import { expandScript } from './scripts.ts';
 
 export interface FoundSetup {
@@ -47,9 +48,10 @@ export function findSetup(repository: Repository, before: string[], after: strin
   const variables = generatorVariables(repository);
   return {
     command,
-    hosts: all(/registry(?:Server)?\s*[=:]\s*["']?https?:\/\/(?:[^/\s]*@)?([\w.:-]+)/gi).filter(
-      (host) => !registryHosts.includes(host),
-    ),
+    hosts: [
+      ...all(/registry(?:Server)?\s*[=:]\s*["']?https?:\/\/(?:[^/\s]*@)?([\w.:-]+)/gi),
+      ...(after.includes(composerInstall) ? composerHosts : []),
+    ].filter((host) => !registryHosts.includes(host)),
     secrets: all(/\$\{(\w+)\}/g),
     env: variables.length > 0 ? Object.fromEntries(variables) : undefined,
   };

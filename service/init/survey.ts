@@ -8,6 +8,7 @@ import type { Files } from './files.ts';
 import { describeStack, type Repository } from './needs.ts';
 import { isPostgres, isSqlite, readSchema } from './node-data.ts';
 import { findWorkspaces, packagesOf } from './packages.ts';
+import { findPhp } from './php.ts';
 import { findPlaywright } from './playwright.ts';
 import { findRails } from './rails.ts';
 import { type FoundSetup, findSetup } from './setup.ts';
@@ -48,7 +49,7 @@ function findUnsupportedDatabases({ files, workspaces, compose }: Repository) {
 export function survey(files: Files): Survey {
   const [workspaces, compose] = [findWorkspaces(files), readCompose(files)];
   const repository = { files, workspaces, compose };
-  const sites = [...findDjango(files, compose), ...findRails(files, compose)];
+  const sites = [...findDjango(files, compose), ...findRails(files, compose), ...findPhp(files)];
   const stacks = findStacks(files, workspaces, sites).map((stack) => describeStack(repository, stack));
   const packages = workspaces.flatMap(packagesOf);
   const forge = detectForge(files.remoteUrl);

@@ -220,6 +220,16 @@ test.each(['remix vite:dev', 'gatsby develop', 'rsbuild dev --open', 'parcel src
   },
 );
 
+test('PHP is run and not served as text, and Composer is asked only for packages that are not committed', async () => {
+  const composer = { name: 'acme/wiki', require: { php: '>=8', 'twig/twig': '^3' } };
+  expect(await initialise({ 'public/index.php': '', 'composer.json': composer })).toMatchObject({
+    serves: { wiki: 'php -S 127.0.0.1:$PORT -t public' },
+    setup: { command: 'composer install --no-interaction', hosts: expect.arrayContaining(['repo.packagist.org']) },
+  });
+  const vendored = await initialise({ 'index.php': '', 'composer.json': composer, 'vendor/autoload.php': '' });
+  expect([vendored.serves.wiki, vendored.setup]).toEqual(['php -S 127.0.0.1:$PORT -t .', undefined]);
+});
+
 test('Django behind a front end is its API, and gets the database that its settings name', async () => {
   const { apps, checks } = await initialise({
     'requirements.txt': 'Django',
@@ -312,6 +322,12 @@ test("where the root's tests include a member's browser tests, the other members
     'web/package.json': { scripts: { test: 'vitest run' } },
   });
   expect(checks).toEqual(['npm run lint', 'cd web && npm run test']);
+});
+
+test('doctor blames a seed that fails on `seed`', async () => {
+  const apps = [{ name: 'shop', serve: 'true', seed: 'echo No such table; false' }];
+  const { stdout } = await (await makeProject({ config: { apps } })).run('doctor');
+  expect(stdout).toMatch(/FAIL +app shop .*No such table\s+Correct the app's `seed`/s);
 });
 
 test('doctor blames a missing package manager on the machine, and a mistyped command on `setup`', async () => {
