@@ -48,7 +48,7 @@ test('a spec reads a read-only HTTPS backend and cannot write to it, while the s
     refused: [expect.stringContaining(`Issue-Fixer refused \`POST https://${host}/order\``)],
   });
   expect(String(confirmation.files['report.txt'])).toMatch(
-    /403 \(Refused by Issue-Fixer\).*## Stopped by Issue-Fixer/s,
+    /POST https:\S+\/order: stopped by Issue-Fixer.*## Stopped by Issue-Fixer/s,
   );
 });
 
