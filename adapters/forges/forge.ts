@@ -92,6 +92,8 @@ export interface Refusal {
 
 /** Where code comes from and fixes go. Every method throws `ClassifiedError` for what the service does wrong. */
 export interface Forge {
+  /** The source of the tickets that a description can close. Another tracker's line would close the wrong issue here. */
+  closesTicketsOf?: string;
   /** A sentence for `doctor`. Throws `UsageError` if the configuration cannot work. Writes nothing. */
   verify(): Promise<string>;
   /** Whether people outside the team may be able to read what is published. It is asked anew each time. */

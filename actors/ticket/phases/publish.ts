@@ -65,6 +65,7 @@ export const publish = definePhase({
       changes,
       specPath,
       app,
+      closesTicketsOf: forge.closesTicketsOf,
       template: template ? String(await repository.readFile(base, template)) : null,
       spent: (await runtime.load('ledger', id)).context.total,
     };

@@ -28,6 +28,8 @@ export interface Details {
   specPath: string | null;
   app: Target;
   overlaps: Overlap[];
+  /** As the forge says. */
+  closesTicketsOf?: string;
   /** The repository's own pull request template. */
   template: string | null;
   spent: { runs: number; usd: number };
@@ -216,7 +218,7 @@ export function describeFix(results: TicketResults, details: Details) {
   return `${blocks(
     warnings(results),
     `For ${source === 'file' ? inlineCode(key) : `[${phrase(key)}](${location})`}: ${phrase(title)}`,
-    trackerKindFor(context.ticket)?.closingLine?.(location),
+    source === details.closesTicketsOf && trackerKindFor(context.ticket)?.closingLine?.(location),
     section('Symptom', symptom && prose(symptom)),
     section(
       'Cause',

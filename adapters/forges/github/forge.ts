@@ -24,6 +24,7 @@ export function githubForge(
   const { publish, deleteUnpublished, comment } = pullRequestWrites(githubHost(context), context);
   const { signal: unending } = new AbortController();
   return {
+    closesTicketsOf: 'github',
     verify: () => verify(context, unending),
     isPublic: async (signal) => !(await readRepository<{ isPrivate: boolean }>(context, 'isPrivate', signal)).isPrivate,
     defaultBranch: () => defaultBranch(context, unending),

@@ -50,6 +50,13 @@ test('a reviewer gets the runs as they were counted, and a way to repeat them', 
   expect(section(text, 'Proof')).toMatch(/Save the spec below.*adds one/s);
 });
 
+test("a GitHub issue is closed only from GitHub, since GitLab would close its own project's", () => {
+  const issue = { ...ticket, source: 'github', location: 'https://github.com/acme/web/issues/12' };
+  const results = { context: { ...context, ticket: issue } };
+  expect(describe(results, { closesTicketsOf: 'github' })).toContain('\nCloses acme/web#12\n');
+  expect(describe(results)).not.toContain('acme/web#12');
+});
+
 test('a fix that no run proves, or only with invented answers, says so first', () => {
   const byPerson = describe({ runs: null, spec: null, context: { ...context, spec: null } });
   expect(byPerson).toMatch(/^> \*\*Draft: no test proves this fix/);
