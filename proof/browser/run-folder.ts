@@ -53,6 +53,7 @@ const isWorker = 'process.env.TEST_WORKER_INDEX !== undefined';
 
 /** The worker loads its compiler while it waits, and then takes the settings that came with the spec. */
 const configFile = (early: PlaywrightTestConfig) => `module.exports = ${JSON.stringify(early)};
+delete process.env.PW_DISABLE_TS_ESM;
 if (${isWorker}) {
   require('./load-compiler.ts');
   const { keepSpecLines, waitForSpec } = require(${JSON.stringify(insidePath('wait-for-spec.cjs'))});

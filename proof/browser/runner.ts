@@ -43,6 +43,11 @@ export interface PendingRun {
   cancel(): Promise<void>;
 }
 
+const playwrightSwitches = {
+  PLAYWRIGHT_NO_COPY_PROMPT: '1', // We take our own snapshot of the page.
+  PW_DISABLE_TS_ESM: '1', // Its first process compiles nothing. The configuration unsets this for the worker.
+};
+
 /** Runs specs, each run in a sandbox and a browser of its own that see no checkout and keep no file. */
 export function createRunner(sandbox: Sandbox, found: Browser) {
   const browser = { chromium: realpathSync(found.chromium), ffmpeg: found.ffmpeg && realpathSync(found.ffmpeg) };
@@ -56,8 +61,7 @@ export function createRunner(sandbox: Sandbox, found: Browser) {
       await writeProject(mount.hostPath, browser.chromium, origin);
       const [folder, needs] = [sandbox.pathOf(mount), browserLaunch(browser, origin)];
       const playwright = await startPlaywright(sandbox, folder, {
-        // We take our own snapshot of the page.
-        env: { ...env, ...needs.env, [runFolderVariable]: folder, PLAYWRIGHT_NO_COPY_PROMPT: '1' },
+        env: { ...env, ...needs.env, ...playwrightSwitches, [runFolderVariable]: folder },
         mounts: [...needs.mounts, mount],
         network,
         signal,
