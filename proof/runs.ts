@@ -74,6 +74,8 @@ export interface PageItem {
   parent: number;
   /** How much a drawing holds, in pixels or in shapes. */
   ink?: number;
+  /** The same for a canvas, without what lies above it. */
+  ownInk?: number;
   /** The locators of the spec's assertions that match it, or an element around it. */
   namedBy: string[];
   heading: boolean;

@@ -67,6 +67,7 @@ function findBug(items: PageItem[], claim: Claim) {
   });
   const isRemovable = (item: PageItem) =>
     isMessage(item) ||
+    item.ownInk === 0 ||
     (item.kind === 'control' && dismissal.test(item.text)) ||
     (wrong.size === 0 && (item.overlay || messageParts.includes(item) || isNamed(item, claim.vanishing))) ||
     (values.includes(item) && !wrong.has(item));
@@ -86,7 +87,8 @@ export function compareContent(before: PageContent, after: PageContent, claim: C
   const isStillThere = (item: PageItem) =>
     item.kind === 'drawing'
       ? after.items.some(
-          ({ kind, text, ink = 0 }) => kind === 'drawing' && text === item.text && ink >= (item.ink ?? 0) * inkShareMin,
+          ({ kind, text, ink = 0 }) =>
+            kind === 'drawing' && text === item.text && ink >= (item.ownInk ?? item.ink ?? 0) * inkShareMin,
         )
       : keys.has(keyOf(item));
 

@@ -119,6 +119,16 @@ test('a canvas must still be drawn on', () => {
   });
 });
 
+test('a dialog above a canvas is not what is drawn on it', async () => {
+  const paint = (code: string, dialog = '') =>
+    `<canvas width="800" height="500"></canvas><script>const pen = document.querySelector('canvas').getContext('2d'); ${code}</script>${dialog}`;
+  const dialog =
+    '<dialog open style="top: 200px; width: 400px; height: 200px; background: gray; box-shadow: 0 4px 16px">Oops</dialog>';
+  const [spec, dot] = [{ expected: hidden("getByRole('dialog')") }, 'pen.fillRect(10, 10, 20, 20);'];
+  await expectJudged(spec, paint('', dialog), { closed: [paint(''), null] });
+  await expectJudged(spec, paint(dot, dialog), { closed: [paint(dot), null], erased: [paint(''), /drawing "canvas"/] });
+});
+
 test('a spec that names the right value lets a list shrink, but not the page', () => {
   const shop = (count: number, rows: string, rest = '<p>Help</p><a href="/">Home</a>') =>
     `<p id="total">${count}</p>${rows && `<table>${rows}</table>`}${rest}`;

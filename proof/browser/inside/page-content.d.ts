@@ -4,7 +4,7 @@ import type { PageContent } from '../../runs.ts';
 /** Notes on each element that the locator of this name matches it. */
 export function markNamed(elements: unknown[], name: string): void;
 
-/** Notes on a canvas how many pixels of its screenshot differ from the commonest colour. */
+/** Notes on a canvas how many pixels of its screenshot differ from the commonest colour, with and without what covers it. */
 export function measureInk(canvas: unknown, base64: string): Promise<void>;
 
 /** Lists what a person can see in this frame, with what the other two have noted. */

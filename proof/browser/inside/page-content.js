@@ -12,11 +12,39 @@ export async function measureInk(canvas, base64) {
   if (width < 1 || height < 1) return;
   const pen = new OffscreenCanvas(width, height).getContext('2d');
   pen.drawImage(picture, -4, -4);
-  const counts = new Map();
-  for (const colour of new Uint32Array(pen.getImageData(0, 0, width, height).data.buffer)) {
-    counts.set(colour, (counts.get(colour) ?? 0) + 1);
+  function countInk() {
+    const counts = new Map();
+    for (const colour of new Uint32Array(pen.getImageData(0, 0, width, height).data.buffer)) {
+      if (colour !== 0) counts.set(colour, (counts.get(colour) ?? 0) + 1);
+    }
+    const sizes = [...counts.values()];
+    return sizes.reduce((a, b) => a + b, 0) - sizes.reduce((a, b) => Math.max(a, b), 0);
   }
-  canvas[Symbol.for('issue-fixer.ink')] = width * height - [...counts.values()].reduce((a, b) => Math.max(a, b));
+  const ink = countInk();
+
+  // A dialog above the canvas is in the screenshot too, with its shadow.
+  const [box, samples, shadow] = [canvas.getBoundingClientRect(), 16, 40];
+  const along = (start, size) =>
+    Array.from({ length: samples }, (_, index) => start + (size * (index + 0.5)) / samples);
+  const stacks = along(box.x, box.width).flatMap((x) =>
+    along(box.y, box.height).map((y) => canvas.getRootNode().elementsFromPoint(x, y)),
+  );
+  const above = stacks.flatMap((stack) =>
+    stack.slice(
+      0,
+      stack.findIndex((each) => each.contains(canvas)),
+    ),
+  );
+  for (const cover of new Set(above)) {
+    if (getComputedStyle(cover).backgroundColor === 'rgba(0, 0, 0, 0)') continue;
+    const over = cover.getBoundingClientRect();
+    pen.clearRect(
+      ...[over.x - box.x - shadow, over.y - box.y - shadow, over.width + 2 * shadow, over.height + 2 * shadow].map(
+        Math.round,
+      ),
+    );
+  }
+  canvas[Symbol.for('issue-fixer.ink')] = { ink, ownInk: countInk() };
 }
 
 export function readContent({ itemsMax, charsMax }) {
@@ -59,10 +87,16 @@ export function readContent({ itemsMax, charsMax }) {
     box.width * box.height > 0.8 * innerWidth * innerHeight &&
     document.elementFromPoint(innerWidth / 2, innerHeight / 2) === element;
 
-  function add(kind, text, { state, box, ink }) {
+  function add(kind, text, { state, box, drawn }) {
     const shown = text.replace(/\s+/g, ' ').trim().slice(0, charsMax);
     if (items.length >= itemsMax || (kind === 'text' && !shown)) return;
-    items.push({ ...state, kind, text: shown, ink, busy: state.busy || (kind === 'text' && busyText.test(shown)) });
+    items.push({
+      ...state,
+      kind,
+      text: shown,
+      ...drawn,
+      busy: state.busy || (kind === 'text' && busyText.test(shown)),
+    });
     boxes.push(box);
   }
 
@@ -111,8 +145,8 @@ export function readContent({ itemsMax, charsMax }) {
     else if (tag === 'video' || tag === 'embed' || tag === 'object') add('image', tag, place);
     else if (tag === 'canvas' || tag === 'svg') {
       const shapes = element.querySelectorAll('path, rect, circle, ellipse, line, polyline, polygon, image, use, text');
-      const ink = tag === 'svg' ? shapes.length : element[Symbol.for('issue-fixer.ink')];
-      if (ink > 0 && (isLarge || tag === 'canvas')) add('drawing', tag, { ...place, ink });
+      const drawn = tag === 'svg' ? { ink: shapes.length } : element[Symbol.for('issue-fixer.ink')];
+      if (drawn?.ink > 0 && (isLarge || tag === 'canvas')) add('drawing', tag, { ...place, drawn });
       return tag === 'canvas';
     } else return false;
     return true;
