@@ -97,7 +97,11 @@ test('a page that is not the app as served is no reproduction', async () => {
   await expectTold(
     {
       'no page': [{ ...fails, before: '' }, /never opened the app/],
-      'the staging site': [{ before: `await page.goto('http://${host}/'); ${open}` }, /not the app's server/],
+      'the staging site': [{ before: `${open} await page.goto('http://${host}/');` }, /not the app's server/],
+      'the staging site in a second tab': [
+        { before: `await (await context.newPage()).goto('http://${host}/'); ${open}` },
+        /not the app's server/,
+      ],
       'a data address': [{ ...fails, before: "await page.goto('data:text/html,a');" }, /not the app's server/],
       'a blank page': [{ ...fails, before: `${open} await page.goto('about:blank');` }, /last page is about:blank/],
       'a source file': [{ ...fails, before: "await page.goto('/app' + '.js');" }, /file of type text\/javascript/],
