@@ -24,8 +24,9 @@ const appLines = ({ name, serve, framework, port, origin, services, seed, env, l
   ...(port ? [`    port: ${port} # The app's settings name this port. Each server has a network of its own.`] : []),
   ...(origin ? [`    origin: ${inline(origin)} # The app's settings rule out http://localhost.`] : []),
   ...(services ? ['    services:', ...services.map((service) => `      - ${inline(service)}`)] : []),
-  ...(seed ? [`    seed: ${inline(seed)}`] : []),
+  seed ? `    seed: ${inline(seed)}` : '    # seed: ./seed.sh # Makes the users and data that every run starts from.',
   ...(env ? ['    env:', ...Object.entries(env).map(([key, value]) => `      ${inline(key)}: ${inline(value)}`)] : []),
+  '    # signIn: { script: e2e/sign-in.ts } # Signs in before every run.',
   links.length > 0
     ? `    links: ${inline(links)}`
     : '    # links: [https://staging.example.com/] # A link in a ticket that starts like this means this app.',
