@@ -8,6 +8,8 @@ import type { SpecRun, Step } from './runs.ts';
 /** A model learns from Playwright's call log and from stack frames. To a reviewer they hide the message. */
 export const withoutCallLog = (text: string) =>
   text
+    // The log quotes the page's text as it is, so such an entry may go on over lines that are not indented.
+    .replace(/(\n[ \t]+- unexpected value )".*?"(?=\n[ \t]+(- |\d+ × )|\n\n|\n?$)/gs, '$1')
     .replace(/\n*^Call log:$(\n([ \t]+\S|- ).*)*/gim, '')
     .replace(/\n[ \t]+at .*(:\d+:\d+|<anonymous>)\)?$/gm, '')
     .trimEnd();
