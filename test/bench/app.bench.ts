@@ -30,20 +30,27 @@ async function think() {
   }
 }
 
+/** Shell lines that start a server, and wait until it listens. */
+const inBackground = ({ run, port = '' }) => `
+  (export PORT=${port}; unset CI; sleep 9999 | { ${run}; }) >/dev/null 2>&1 &
+  until [ -z '${port}' ] || node -e 'net.connect(${port}, "localhost", process.exit)' 2>/dev/null; do sleep 1; done`;
+
 /** Playwright beside a running server, in one sandbox, so that nothing of ours lies between the two. */
 async function timePlain({ sandbox }, { slot, app }, commit: string, spec: Buffer) {
   const [browser, folder, port] = [await findBrowser(), await sandbox.scratch(), app.port ?? 23456];
-  const use = { baseURL: `http://localhost:${port}`, launchOptions: { executablePath: browser.chromium } };
+  const baseURL = (app.origin ?? 'http://localhost:$PORT').replace('$PORT', port);
+  const use = { baseURL, launchOptions: { executablePath: browser.chromium } };
   writeFileSync(join(folder, 'repro.spec.ts'), spec);
   writeFileSync(
     join(folder, 'playwright.config.js'),
     `module.exports = ${JSON.stringify({ use, outputDir: '/tmp/results' })}`,
   );
-  const needs = browserLaunch(browser, use.baseURL);
+  const needs = browserLaunch(browser, baseURL);
   const checkout = await slot.checkout(commit, { installed: true, seededFor: app, signal });
   checkout.launch.mounts.push(...needs.mounts, { hostPath: folder, name: 'plain' });
-  const script = `(PORT=${port}; export PORT; unset CI; sleep 9999 | { ${app.serve}; }) >/dev/null 2>&1 &
-    until node -e 'fetch("${use.baseURL}")' 2>/dev/null; do sleep 1; done
+  // The databases run beside any command, but the other services do not.
+  const commands = [...(app.services ?? []).filter(({ run }) => run), { run: app.serve, port }];
+  const script = `${commands.map(inBackground).join('\n')}
     for run in 1 2 3 4 5; do
       sed "s/@example/$run@example/" /sandbox/plain/repro.spec.ts >/tmp/repro.spec.ts; cp /sandbox/plain/*.js /tmp
       start=$(date +%s%3N)
@@ -132,7 +139,7 @@ test.runIf(BENCH_APP)("a ticket's waits on an app, against plain Playwright on a
   const [, ...onBase] = await inPhase({}, runSpecs(['true', 'true', 'true'], /FAILED in "expected"/));
   const confirm = await timed(() => prover.confirm({ ...context, spec, flaky: false }));
   expect(confirm.value.verdict, confirm.value.reason).toBe('REPRODUCED');
-  const again = 'echo >>"$(git diff --name-only | head -1)"';
+  const again = 'git diff --name-only | while read -r file; do echo >>"$file"; done';
   const edited = await inPhase({ commitFor }, runSpecs(['git apply', again], /PASSED/));
   const validate = await timed(() =>
     prover.validate({ ...context, candidate, spec, confirmation: confirm.value.record, flaky: false }),
