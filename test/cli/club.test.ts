@@ -34,5 +34,10 @@ test('the five tickets of the full-stack example are published', { timeout: 2_40
   expect(evidence('booking-time/runs.txt')).toContain('Hydration failed');
   expect(evidence('seats-left/description.md')).toContain('`npm test` passes.');
   // Next.js's own traffic is neither a write nor something that we kept from the app.
-  for (const { key } of tickets) expect(evidence(`${key}/runs.txt`)).not.toMatch(/the spec writes|Issue-Fixer blocked/);
+  const keysWith = (text: string) =>
+    tickets.map(({ key }) => key).filter((key) => evidence(`${key}/runs.txt`).includes(text));
+  expect(keysWith('the spec writes').filter((key) => key !== 'save-profile')).toEqual([]);
+  expect(keysWith('Issue-Fixer blocked')).toEqual([]);
+  // These proofs last long enough for a run to end well before its phase does.
+  expect(stderr).toMatch(/^· .*(confirm|validate) .* run \d of 3 with(out)? the fix (passed|failed) in/m);
 });

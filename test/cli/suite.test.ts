@@ -45,7 +45,6 @@ test("a spec that uses the repository's suite is kept in it, and the description
   expect(prompt).toMatch(/`e2e\/\*\*`\. Write each import as if the spec lay in `e2e`/);
   expect(printed).toContain('FAILED in "expected"');
   expect(stderr).toMatch(/REFUSED The fix changes what the spec imports/);
-  expect(stderr).toMatch(/^· (confirm|validate) .* run \d of 3 with(out)? the fix (passed|failed) in/m);
   const description = readFileSync(ticket.description, 'utf8');
   expect(description).toContain('1. Add one: open `/`, click "add".');
   expect(description).toMatch(/removes this error.*TypeError: count\.value\.plus is not a function\n +at .*app\.js:4/s);
