@@ -98,14 +98,21 @@ export function findExpectedStep({ steps }: SpecRun) {
   return last?.title === 'expected' ? last : undefined;
 }
 
+const hasWaited = ({ durationMs }: Step) => durationMs >= proofLimits.pageSettleMs;
+
+/** A click that freezes its tab may return only as the tab is closed, which leaves the next assertion no time. */
+function followsHungAction(run: SpecRun, assertion: Step) {
+  const calls = flatten(run.steps).filter((step) => isAssertion(step) || step.category === 'pw:api');
+  const previous = calls[calls.indexOf(assertion) - 1];
+  return previous !== undefined && waitsForApp(previous) && !previous.error && hasWaited(previous);
+}
+
 /** An action that can never be done waits until the test's time is up. So does an assertion on a tab that is frozen. */
 function findBlockedStep(run: SpecRun) {
   const last = flatten(findExpectedStep(run)?.steps ?? []).at(-1);
-  const hasWaited =
-    last?.error &&
-    (waitsForApp(last) || (isAssertion(last) && !run.page)) &&
-    last.durationMs >= proofLimits.pageSettleMs;
-  return run.status === 'timedOut' && hasWaited ? last : undefined;
+  if (run.status !== 'timedOut' || !last?.error) return undefined;
+  const isFrozen = isAssertion(last) && !run.page && (hasWaited(last) || followsHungAction(run, last));
+  return isFrozen || (waitsForApp(last) && hasWaited(last)) ? last : undefined;
 }
 
 export function judgeRun(run: SpecRun): Judgement {

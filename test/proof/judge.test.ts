@@ -1,6 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { judgeChallenge } from '../../proof/judge/challenge.ts';
+import { judgeRun } from '../../proof/judge/run.ts';
 import { judgeBase, judgeFix, newPageErrors, planRerun } from '../../proof/judge/series.ts';
 import { assertion, failedAt, fails, mismatch, passes, runOf, stalls } from './made-up-runs.ts';
 
@@ -101,4 +102,17 @@ test('a challenge spec regresses by any failure or new page error, but only by o
   expect(outcomeOf(times(3, { ...passes, pageErrors: ['a'] }))).toBe('regressed');
   expect(outcomeOf([fails, passes, fails])).toBe('inconclusive');
   expect(judgeChallenge({ candidate: [runOf([])], base: [] }).outcome).toBe('inconclusive');
+});
+
+test.each([
+  ['a click that hung on a frozen tab', 'failed', {}, null],
+  ['a slow click on a tab that still answers', 'invalid', {}, passes.page],
+  ['a click that returned at once', 'invalid', { durationMs: 40 }, null],
+  ['a slow page load', 'invalid', { title: 'Navigate' }, null],
+])('an assertion that is left no time by %s is %s', (_name, outcome, action, page) => {
+  const run = runOf([failedAt(7, { durationMs: 6 })], { status: 'timedOut', page });
+  run.errors.unshift('Test timeout of 30000ms exceeded.');
+  const click = assertion(5, { title: 'Click', category: 'pw:api', durationMs: 30_000, ...action });
+  run.steps.unshift(assertion(4, { title: 'count', category: 'test.step', steps: [click] }));
+  expect(judgeRun(run).outcome).toBe(outcome);
 });
