@@ -65,7 +65,8 @@ async function timePlain({ sandbox }, { slot, app }, commit: string, spec: Buffe
 }
 
 test.runIf(BENCH_APP)("a ticket's waits on an app, against plain Playwright on a running server", async () => {
-  const project = await openProject({ config: join(BENCH_APP, 'issue-fixer.yaml') });
+  process.chdir(BENCH_APP);
+  const project = await openProject({});
   const config = await loadConfig(project.configPath);
   const folder = join(project.home, 'bench');
   const repository = await openRepository(join(folder, 'repository.git'));
